@@ -1,0 +1,1 @@
+"""Kernel source and the devices that run it. Private: import from `creaselab`."""

@@ -1,0 +1,1 @@
+"""The lattice, its terms and its solvers. Private: import from `creaselab`."""

@@ -1,0 +1,61 @@
+"""The flat sheet as triangles, with links back to the pattern."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from creaselab_mesh.arrays import Bools, Floats, FrozenArrays, Ints, Letters
+
+
+@dataclass(frozen=True, eq=False)
+class Triangulation(FrozenArrays):
+    """Every crease lies along edges. Cuts are open: each side has its own vertices and B edges."""
+
+    points: Floats
+    """(N, 2) sheet coordinates in metres, from the centre of the pattern's bounding box."""
+    triangles: Ints
+    """(T, 3) counterclockwise."""
+    edges: Ints
+    """(E, 2) every edge, once."""
+    edge_triangles: Ints
+    """(E, 2) the triangles left and right of each edge. The right one is -1 on a border."""
+    assignments: Letters
+    """(E,) B, M, V, F or U as in the pattern, and J inside a face."""
+    angles: Floats
+    """(E,) target fold angles at 100%, in radians, valley positive."""
+    pattern_edges: Ints
+    """(E,) the pattern's edge that each edge is part of, or -1."""
+    pattern_faces: Ints
+    """(T,) the pattern's face that each triangle is part of."""
+    origin: Floats
+    """(2,) the pattern's coordinates of the point (0, 0)."""
+    scale: float
+    """Metres for each unit of the pattern."""
+
+    @cached_property
+    def areas(self) -> Floats:
+        """(T,) m^2."""
+        a, b, c = self.points[self.triangles.T]
+        u, v = b - a, c - a
+        areas: Floats = (u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) / 2
+        return areas
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """(E,) m."""
+        lengths: Floats = np.hypot(*(self.points[self.edges[:, 1]] - self.points[self.edges[:, 0]]).T)
+        return lengths
+
+    @cached_property
+    def driven(self) -> Bools:
+        """(E,) the mountains and valleys."""
+        driven: Bools = (self.assignments == "M") | (self.assignments == "V")
+        return driven
+
+    @cached_property
+    def diagonal(self) -> float:
+        """The bounding box's diagonal, in metres."""
+        return float(np.hypot(*np.ptp(self.points, axis=0)))

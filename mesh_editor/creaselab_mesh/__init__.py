@@ -1,0 +1,1 @@
+"""The face-based mesh. Private: import from `creaselab`."""

@@ -1,0 +1,1 @@
+"""Draw a crease pattern, fold it, measure it and cut it."""

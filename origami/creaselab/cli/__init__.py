@@ -1,0 +1,1 @@
+"""The `creaselab` command: one module a subcommand, each a thin call into the API."""

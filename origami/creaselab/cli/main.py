@@ -1,0 +1,57 @@
+"""Parses the command line, and turns errors into messages and exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+# Each name is a module beside this one, with `add_arguments(parser)` and `run(arguments) -> int`.
+# Only the one that is asked for is imported, so that the command starts fast.
+COMMANDS = {
+    "fold": "fold a crease pattern, and write the model or pictures of it",
+    "info": "counts, size, crease lengths, and what was repaired on reading",
+    "convert": "write a crease pattern in another format",
+    "generate": "make a parametric crease pattern",
+    "doctor": "what is in use on this computer, and how to get the rest",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("creaselab: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    return status
+
+
+def dispatch(words: list[str]) -> int:
+    from creaselab_mesh.errors import InputError
+
+    parser = argparse.ArgumentParser(prog="creaselab", description="Fold origami crease patterns.")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            command = importlib.import_module(f"creaselab.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.add_argument("--json", action="store_true", help="print one JSON object")
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(words or ["--help"])
+    try:
+        return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"creaselab: {error}", file=sys.stderr)
+        return BAD_INPUT
