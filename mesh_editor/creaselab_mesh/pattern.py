@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints, Letters
+from creaselab_mesh.indexing import loop_sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,7 @@ class Pattern(FrozenArrays):
     @cached_property
     def edge_faces(self) -> Ints:
         """(E, 2) the faces left and right of each edge, -1 where there is no paper."""
-        following = np.arange(1, len(self.face_vertices) + 1)
-        following[self.face_starts[1:] - 1] = self.face_starts[:-1]
-        sides = np.column_stack([self.face_vertices, self.face_vertices[following]])
+        sides = loop_sides(self.face_starts, self.face_vertices)
         owners = np.repeat(np.arange(self.face_count), np.diff(self.face_starts))
         found = np.column_stack([find_pairs(sides, self.edges), find_pairs(sides, self.edges[:, ::-1])])
         return np.where(found >= 0, owners[found], -1)

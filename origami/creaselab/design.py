@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from types import MappingProxyType
 
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_mesh.drawing import Repair
+from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
 
 DEFAULT_SHEET_SIZE = 0.15
+METRES_PER_UNIT = MappingProxyType(
+    {"mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254, "pt": 0.0254 / 72, "um": 1e-6, "nm": 1e-9}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,3 +29,7 @@ class Design:
     author: str = ""
     repairs: tuple[Repair, ...] = ()
     """What was mended or dropped when the design was read. Not saved."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.sheet_size < math.inf:
+            raise InputError(f"the sheet size must be a positive length, not {self.sheet_size}")

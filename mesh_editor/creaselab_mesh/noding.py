@@ -1,0 +1,153 @@
+"""Splits segments wherever they meet, within a tolerance."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.contacts import Contacts, close_points, cross, find_contacts, lengths_of
+from creaselab_mesh.drawing import Drawing
+from creaselab_mesh.errors import InputError
+from creaselab_mesh.indexing import best_of_groups, components, distinct_edges, distinct_points
+
+PATIENT_ROUNDS = 8
+MAX_ROUNDS = 60
+# When points merge, the one that most segments end at stays. A border's end counts this much.
+BORDER_VOTES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A drawing's segments as chains of pieces between shared points."""
+
+    points: Floats
+    """(P, 2)"""
+    votes: Floats
+    """(P,) how strongly the drawing asks for exactly this position."""
+    pieces: Ints
+    """(n, 2) points, by segment and in order along it. Overlapping segments repeat a piece."""
+    sources: Ints
+    """(n,) each piece's segment."""
+
+    @cached_property
+    def distinct(self) -> tuple[Ints, Ints]:
+        """The first piece of each edge, and the edge of each piece."""
+        return distinct_edges(self.pieces)
+
+    @cached_property
+    def edges(self) -> Ints:
+        """(E, 2) the pieces without repeats."""
+        return self.pieces[self.distinct[0]]
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """(E,)"""
+        return lengths_of(self.points[self.edges[:, 1]] - self.points[self.edges[:, 0]])
+
+    @cached_property
+    def degrees(self) -> Ints:
+        """(P,) the number of edges at each point."""
+        return np.bincount(self.edges.ravel(), minlength=len(self.points))
+
+    @cached_property
+    def opens_chain(self) -> Bools:
+        """(n,) the first piece of each segment."""
+        opens: Bools = np.diff(self.sources, prepend=-1) != 0
+        return opens
+
+    @cached_property
+    def chain_ends(self) -> Ints:
+        """(m, 2) the first and last point of each segment that still has a piece."""
+        closes = np.roll(self.opens_chain, -1)
+        return np.column_stack([self.pieces[self.opens_chain, 0], self.pieces[closes, 1]])
+
+
+def network_of(drawing: Drawing) -> Network:
+    """Joins the segments whose ends are exactly equal."""
+    ends = drawing.segments.reshape(-1, 2)
+    first, point_of_end = distinct_points(ends)
+    votes = np.bincount(point_of_end, np.repeat(np.where(drawing.assignments == "B", BORDER_VOTES, 1), 2))
+    return Network(ends[first], votes.astype(float), point_of_end.reshape(-1, 2), np.arange(len(ends) // 2))
+
+
+def node(network: Network, tolerance: float, finest: float, reach: float) -> tuple[Network, Contacts]:
+    """Merges, snaps and splits until edges meet only at points. Also gives what is left within `reach`."""
+    for attempt in range(MAX_ROUNDS):
+        network = merge_points(network, tolerance)
+        contacts = find_contacts(network.points, network.edges, tolerance, max(reach, tolerance))
+        split = split_edges(network, contacts, tolerance)
+        if split is network:
+            return network, contacts
+        network = split
+        if attempt >= PATIENT_ROUNDS:
+            # In a tangle, each snap can cause another. Smaller snaps cause fewer.
+            tolerance = max(tolerance / 2, finest)
+    x, y = network.points[-1]
+    raise InputError(f"the lines near ({x:.6g}, {y:.6g}) are too tangled to join; try another tolerance")
+
+
+def merge_points(network: Network, tolerance: float) -> Network:
+    """Replaces each cluster by one of its own points, and drops the pieces that vanish."""
+    points = network.points
+    # Many lines through one place give very many equal crossings. Sorting into cells merges those cheaply.
+    first, cell = distinct_points(np.round((points - points[0]) / (tolerance / 2)))
+    clusters = components(len(first), close_points(points[first], tolerance))[cell]
+    kept = best_of_groups(clusters, -network.votes)
+    pieces = np.searchsorted(clusters[kept], clusters)[network.pieces]
+    lasting = pieces[:, 0] != pieces[:, 1]
+    return Network(points[kept], network.votes[kept], pieces[lasting], network.sources[lasting])
+
+
+def split_edges(network: Network, contacts: Contacts, tolerance: float) -> Network:
+    """Leads edges through the points that touch them, and through new points where they cross."""
+    points, edges = network.points, network.edges
+    touching = contacts.distances <= tolerance
+    vertices, touched = contacts.vertices[touching], contacts.edges[touching]
+    # Both parts must be shorter than the whole, or two edges could trade a point for ever.
+    between = (
+        lengths_of(points[edges[touched]] - points[vertices, None]).max(axis=1) < network.lengths[touched]
+    )
+    stops = np.unique(np.column_stack([touched, vertices])[between], axis=0)
+    crossings = contacts.crossings
+    if not len(stops) and not len(crossings):
+        crossings = crossings_beside(network, vertices, touched)
+        if not len(crossings):
+            return network
+    (a, b), (c, d) = points[edges[crossings]].transpose(1, 2, 0, 3)
+    new_points = a + (b - a) * (cross(c - a, d - c) / cross(b - a, d - c))[:, None]
+    # Keeps a level or upright line exactly so.
+    new_points = np.where(c == d, c, new_points)
+    new_stops = np.column_stack([crossings.ravel(), np.repeat(len(points) + np.arange(len(crossings)), 2)])
+    grown = replace(
+        network,
+        points=np.concatenate([points, new_points]),
+        votes=np.concatenate([network.votes, np.zeros(len(new_points))]),
+    )
+    return with_stops(grown, network.distinct[1], np.concatenate([stops, new_stops]))
+
+
+def crossings_beside(network: Network, vertices: Ints, touched: Ints) -> Ints:
+    """Crossings that were passed over for a snap which then was not made."""
+    if not len(vertices):
+        return np.empty((0, 2), np.intp)
+    return find_contacts(network.points, network.edges, 0, 0, np.unique(touched)).crossings
+
+
+def with_stops(network: Network, edge_of_piece: Ints, stops: Ints) -> Network:
+    """Splits every piece of an edge at that edge's `stops` (n, 2), which are rows of edge and point."""
+    stops = stops[np.argsort(stops[:, 0], kind="stable")]
+    begins = np.searchsorted(stops[:, 0], edge_of_piece)
+    counts = np.searchsorted(stops[:, 0], edge_of_piece, side="right") - begins
+    owners = np.repeat(np.arange(len(counts)), counts)
+    inner = stops[np.arange(len(owners)) + np.repeat(begins - np.cumsum(counts) + counts, counts), 1]
+    tails, heads = network.points[network.pieces[owners].T]
+    along = ((network.points[inner] - tails) * (heads - tails)).sum(axis=1)
+    inner = inner[np.lexsort((along, owners))]
+    last = np.cumsum(counts + 1) - 1
+    pieces = np.repeat(network.pieces, counts + 1, axis=0)
+    rows = np.delete(np.arange(len(pieces)), last)
+    pieces[rows, 1] = pieces[rows + 1, 0] = inner
+    return replace(network, pieces=pieces, sources=np.repeat(network.sources, counts + 1))

@@ -1,0 +1,93 @@
+"""Decides where the paper is: inside the border, and outside the holes."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from creaselab_mesh.arrays import Bools, Floats, Ints, Letters
+from creaselab_mesh.indexing import components
+from creaselab_mesh.noding import Network
+from creaselab_mesh.regions import Regions
+
+
+def find_paper(regions: Regions, border: Bools) -> Bools:
+    """Which regions are paper.
+
+    A region that touches a crease is paper. Those with only borders around them alternate inwards:
+    sheet, hole, island.
+    """
+    sides = regions.of_edges
+    creased = np.zeros(regions.outside + 1, bool)
+    creased[sides[~border]] = True
+    creased[regions.outside] = False
+    blocks = components(len(creased), sides[creased[sides].all(axis=1)])
+    neighbours = blocks[sides]
+    neighbours = neighbours[neighbours[:, 0] != neighbours[:, 1]]
+    paper, known = creased.copy(), np.zeros_like(creased)
+    known[regions.outside] = True
+    while len(neighbours := neighbours[~known[neighbours].all(axis=1)]):
+        frontier = np.concatenate([neighbours, neighbours[:, ::-1]])
+        frontier = frontier[known[frontier[:, 0]]]
+        beside_void = frontier[~paper[frontier[:, 0]], 1]
+        paper[beside_void] = True
+        known[frontier[:, 1]] = True
+    return paper
+
+
+def missing_border(
+    network: Network, letters: Letters, outline: Bools, regions: Regions, margin: float
+) -> tuple[Floats, str] | None:
+    """Segments (n, 2, 2) to put round creases that the drawn `outline` leaves out, and what they are."""
+    sides = regions.of_edges
+    blocks = components(regions.outside + 1, sides[~outline])
+    enclosed = blocks[sides] != blocks[regions.outside]
+    exposed = ~enclosed.any(axis=1)
+    if network.lengths[exposed].sum() <= network.lengths[~exposed].sum() and (
+        network.lengths[exposed & ~outline].sum() <= network.lengths[~exposed & ~outline].sum()
+        or covers_most(network, ~exposed)
+    ):
+        return None
+    stray = (sides == regions.outside).all(axis=1)
+    rim = (sides == regions.outside).any(axis=1)
+    if not stray.any() and not np.isin(letters[rim], ["M", "V"]).all():
+        return None
+
+    points = network.points[network.degrees > 0]
+    low, high = points.min(axis=0), points.max(axis=0)
+    if (high - low).min() <= margin:
+        return None
+
+    def on_box(vertices: Ints) -> Bools:
+        """(n, 4) which sides of the bounding box each vertex lies on."""
+        found = network.points[vertices]
+        return np.concatenate([found - low <= margin, high - found <= margin], axis=1)
+
+    borders = network.edges[exposed & (letters == "B")]
+    loose = np.intersect1d(network.edges[stray], np.flatnonzero(network.degrees == 1))
+    if (on_box(borders[:, 0]) & on_box(borders[:, 1])).any(axis=1).all() and (
+        len(borders) or on_box(loose).any(axis=1).sum() * 2 >= len(loose)
+    ):
+        corners = np.array([low, (high[0], low[1]), high, (low[0], high[1])])
+        return ring(corners), "the rectangle around the lines"
+    open_ends = np.flatnonzero(np.bincount(borders.ravel()) == 1)
+    if len(open_ends) == 2 and components(len(network.points), borders)[open_ends].std() == 0:
+        closing = network.points[open_ends]
+        drawn = shapely.multilinestrings(np.concatenate([network.points[borders], closing[None]]))
+        sheet = shapely.buffer(shapely.build_area(drawn), margin)
+        if shapely.contains_xy(sheet, *points.T).all():
+            return closing[None], "a line between the border's two ends"
+    hull = shapely.convex_hull(shapely.multipoints(points))
+    if shapely.area(hull) <= margin * shapely.length(hull):
+        return None
+    return ring(shapely.get_coordinates(hull)[:-1]), "the convex outline of the lines"
+
+
+def covers_most(network: Network, chosen: Bools) -> bool:
+    """Whether the chosen edges span over half of the drawing's bounding box."""
+    part, whole = (network.points[edges.ravel()] for edges in (network.edges[chosen], network.edges))
+    return bool(2 * np.ptp(part, axis=0).prod() > np.ptp(whole, axis=0).prod())
+
+
+def ring(corners: Floats) -> Floats:
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)

@@ -1,0 +1,127 @@
+"""Chooses how far apart two things may be and still be meant to touch.
+
+One file's noise is larger than another's detail, so no constant works. The search starts at rounding
+error and climbs only on evidence: a loose end that nearly meets something, or a near miss not much
+wider than those already closed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from creaselab_mesh.arrays import Floats
+from creaselab_mesh.contacts import lengths_of
+from creaselab_mesh.drawing import Drawing
+from creaselab_mesh.errors import InputError
+from creaselab_mesh.noding import Network, network_of, node
+from creaselab_mesh.straighten import straighten
+
+# Shares of the drawing's longer side.
+ROUNDING = 2.0**-24
+SLIVER = 1e-5
+FINE = 2.0**-13
+WIDEST_GAP = 2.0**-8
+# Shares of the mean spacing of its lines, which protect a dense drawing.
+FINE_OF_SPACING = 1 / 64
+WIDEST_GAP_OF_SPACING = 1 / 4
+# A near miss up to this many times the tolerance belongs to the same noise.
+NOISE_SPREAD = 4.0
+STEP = 2.0
+# Far from the origin, coordinates are coarse. In units of their last place.
+ROUNDING_STEPS = 8
+SMALLEST_SIZE, LARGEST_COORDINATE = 1e-60, 1e60
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The lengths by which a drawing is judged, in its own unit."""
+
+    rounding: float
+    """Closer than this is the same place."""
+    sliver: float
+    """A segment shorter than this was not drawn on purpose."""
+    fine: float
+    """A near miss closer than this is suspect in any drawing."""
+    widest_gap: float
+    """No wider gap is closed unless the user asks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What one tolerance makes of a drawing."""
+
+    tolerance: float
+    network: Network
+    faults: int
+    """Loose ends, and drawn segments that vanished."""
+    nearest_miss: float
+    """The least distance from a vertex to another vertex or an edge."""
+    loose_gaps: Floats
+    """How far each loose end falls short of something or overshoots it."""
+
+
+def scales_of(segments: Floats) -> Scales:
+    points = segments.reshape(-1, 2)
+    largest = float(np.abs(points).max())
+    if largest > LARGEST_COORDINATE:
+        raise InputError(f"a coordinate is as large as {largest:.3g}; the limit is {LARGEST_COORDINATE:g}")
+    extent = np.ptp(points, axis=0)
+    size, length = float(extent.max()), float(lengths_of(segments[:, 1] - segments[:, 0]).sum())
+    if min(size, length) < SMALLEST_SIZE:
+        raise InputError("the lines have no length")
+    rounding = max(ROUNDING * size, ROUNDING_STEPS * float(np.spacing(largest)))
+    if rounding > WIDEST_GAP * size:
+        raise InputError(f"the drawing is too small ({size:.3g}) for its distance from the origin")
+    spacing = float(extent.prod()) / length
+    return Scales(
+        rounding=rounding,
+        sliver=SLIVER * size,
+        fine=min(FINE * size, FINE_OF_SPACING * spacing),
+        widest_gap=max(min(WIDEST_GAP * size, WIDEST_GAP_OF_SPACING * spacing), rounding),
+    )
+
+
+def join_lines(drawing: Drawing, scales: Scales, tolerance: float | None) -> tuple[Network, float]:
+    """The drawing split where its lines meet, and the tolerance that was used."""
+    start = network_of(drawing)
+    if tolerance is None:
+        trial = search(drawing, start, scales)
+    else:
+        trial = attempt(drawing, start, scales, max(tolerance, scales.rounding))
+    network, tolerance = trial.network, trial.tolerance
+    if tolerance > scales.rounding and len(network.pieces):
+        straight = straighten(network, drawing, tolerance, scales.rounding)
+        if not np.array_equal(straight.points, network.points):
+            network, _ = node(straight, max(tolerance / STEP, scales.rounding), scales.rounding, 0)
+    return network, tolerance
+
+
+def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
+    best = latest = attempt(drawing, start, scales, scales.rounding)
+    while latest.tolerance < scales.widest_gap:
+        noise = max(scales.fine, NOISE_SPREAD * best.tolerance)
+        noisy = latest is best and best.nearest_miss <= noise
+        gaps = latest.loose_gaps[latest.loose_gaps <= scales.widest_gap]
+        if not noisy and not len(gaps):
+            break
+        # Half the gaps at a time, so that the number of trials stays small.
+        wanted = float(np.median(gaps)) if len(gaps) else best.nearest_miss
+        tolerance = min(STEP * max(wanted, latest.tolerance), scales.widest_gap)
+        latest = attempt(drawing, start, scales, tolerance)
+        if latest.faults < best.faults or (noisy and latest.faults == best.faults and wanted <= noise):
+            best = latest
+    return best
+
+
+def attempt(drawing: Drawing, start: Network, scales: Scales, tolerance: float) -> Trial:
+    network, contacts = node(start, tolerance, scales.rounding, scales.widest_gap)
+    clearances = np.full(len(network.points), np.inf)
+    np.minimum.at(clearances, contacts.vertices, contacts.distances)
+    np.minimum.at(clearances, network.edges.ravel(), np.repeat(network.lengths, 2))
+    loose = network.degrees == 1
+    vanished = lengths_of(drawing.segments[:, 1] - drawing.segments[:, 0]) > scales.sliver
+    vanished[network.sources] = False
+    faults = int(loose.sum() + vanished.sum())
+    return Trial(tolerance, network, faults, float(clearances.min()), clearances[loose])

@@ -1,0 +1,109 @@
+"""Opens and saves crease patterns, in whichever format."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from creaselab.design import Design
+from creaselab.formats.atomic import check_writable, write_files
+from creaselab.formats.fold import read_fold, write_fold
+from creaselab.formats.imported import Imported
+from creaselab_mesh.errors import InputError
+from creaselab_mesh.planarize import planarize
+
+MAX_FILE_BYTES = 256 * 2**20
+OPENING_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Format:
+    """A row of the table of formats."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    opening: str
+    """A regular expression that matches the start of such a file's text."""
+    read: Callable[[bytes, float | None], Design]
+    """Takes the file's bytes and the user's tolerance."""
+    write: Callable[[Design], bytes] | None = None
+
+
+def design_of(imported: Imported, tolerance: float | None) -> Design:
+    """Finds the faces of a file of loose lines."""
+    found = planarize(imported.drawing, tolerance)
+    repairs = (*imported.repairs, *found.repairs)
+    design = Design(found.pattern, title=imported.title, author=imported.author, repairs=repairs)
+    if imported.metres_per_unit is None:
+        return design
+    return replace(design, sheet_size=found.pattern.size * imported.metres_per_unit)
+
+
+FORMATS = (Format("FOLD", (".fold",), r"\s*\{", read_fold, write_fold),)
+
+
+def load(path: str | os.PathLike[str], *, tolerance: float | None = None) -> Design:
+    """Reads a crease pattern, mends what is only untidy, and lists that in the design's `repairs`.
+
+    Points closer than `tolerance`, in the file's own unit, are joined. By default it is chosen for the file.
+    """
+    path = Path(path)
+    try:
+        if tolerance is not None and not 0 <= tolerance < math.inf:
+            raise InputError(f"the tolerance must be a length of 0 or more, not {tolerance}")
+        data = read_bytes(path)
+        return format_of(path, data).read(data, tolerance)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def save(design: Design, path: str | os.PathLike[str]) -> None:
+    """Writes the crease pattern in the format that the suffix names. A failure leaves any old file whole."""
+    path = Path(path)
+    write_files({path: writer_for(path)(design)})
+
+
+def writer_for(path: Path) -> Callable[[Design], bytes]:
+    """Refuses a path that `save` would refuse, so that a command can ask before it starts work."""
+    check_writable(path)
+    writers = {suffix: row.write for row in FORMATS if row.write for suffix in row.suffixes}
+    if path.suffix.lower() not in writers:
+        cause = (
+            f"a crease pattern can't be saved as {path.suffix}" if path.suffix else "the name has no suffix"
+        )
+        raise InputError(f"{path}: {cause}; use {', '.join(writers)}")
+    return writers[path.suffix.lower()]
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError("this is a folder, not a file")
+    try:
+        with path.open("rb") as file:
+            oversized = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            data = b"" if oversized else file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError("there is no such file") from None
+    except OSError as error:
+        raise InputError(f"can't be read: {(error.strerror or str(error)).lower()}") from None
+    if oversized or len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    if not data.strip():
+        raise InputError("the file is empty")
+    return data
+
+
+def format_of(path: Path, data: bytes) -> Format:
+    """Goes by the content, and by the suffix where the content doesn't decide."""
+    text = data[:OPENING_BYTES].decode(json.detect_encoding(data), errors="replace")
+    fitting = [row for row in FORMATS if re.match(row.opening, text)]
+    named = [row for row in fitting or FORMATS if path.suffix.lower() in row.suffixes]
+    if not named and not fitting:
+        names = ", ".join(row.name for row in FORMATS)
+        raise InputError(f"this is in none of the formats that can be read: {names}")
+    return (named or fitting)[0]
