@@ -87,11 +87,11 @@ def pattern_of(
 
 def coverage_fault(pattern: Pattern) -> str | None:
     """Whether creases show that there is more paper than the faces cover."""
-    bare = pattern.edge_faces < 0
-    if bare.all(axis=1).any():
-        return f"edge {bare.all(axis=1).argmax()} touches no face"
+    left, right = pattern.edge_faces.T < 0
+    if (left & right).any():
+        return f"edge {(left & right).argmax()} touches no face"
     creases = np.isin(pattern.assignments, ["M", "V"])
-    rim = bare[:, 0] | bare[:, 1]
+    rim = left | right
     if not (rim & creases).any():
         return None
     regions = find_regions(pattern.vertices, pattern.edges)

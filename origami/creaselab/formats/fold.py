@@ -87,6 +87,10 @@ def find_flat_frame(
         raise drawn[0].fault("vertices_coords", "the vertices have no coordinates")
     placed.sort(key=lambda frame: (not frame.has_class("creasePattern"), frame.number))
     for frame in placed:
+        # In a diagram, an earlier step lies flat too, but lacks the later creases.
+        fewer = len(frame.entries("faces_vertices")) < len(placed[0].entries("faces_vertices"))
+        if fewer and not frame.has_class("creasePattern"):
+            continue
         if flat := read_flat_frame(frame, y_points_down(document), ours):
             mesh, repairs = flat
             others = [other for other in placed if other is not frame and other.has_class("creasePattern")]

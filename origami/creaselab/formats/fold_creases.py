@@ -65,7 +65,7 @@ def read_degrees(frame: Frame, letters: Letters, ours: bool, repairs: list[Repai
     largest = np.abs(np.nan_to_num(degrees)).max(initial=0)
     if 0 < largest <= LARGEST_RADIANS and (key == "edges_foldAngles" or abs(largest - np.pi) < SLIGHT_ANGLE):
         repairs.append(Repair("angle", "No angle is over 3.15, so they were read as radians.", place=place))
-        return degrees * (FULL_FOLD / np.pi)
+        return np.asarray(np.degrees(degrees))
     if driven.any() and (degrees[driven] == 0).all():
         message = "Every mountain and valley has an angle of 0; they were read as full folds."
         repairs.append(Repair("angle", message, place=place))
