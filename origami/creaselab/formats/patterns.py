@@ -44,7 +44,16 @@ def design_of(imported: Imported, tolerance: float | None) -> Design:
     return replace(design, sheet_size=found.pattern.size * imported.metres_per_unit)
 
 
-FORMATS = (Format("FOLD", (".fold",), r"\s*\{", read_fold, write_fold),)
+def _read_svg(data: bytes, tolerance: float | None) -> Design:
+    from creaselab.formats.svg import read_svg  # Its CSS libraries would slow the start of every command.
+
+    return design_of(read_svg(data), tolerance)
+
+
+FORMATS = (
+    Format("FOLD", (".fold",), r"\s*\{", read_fold, write_fold),
+    Format("SVG", (".svg", ".svgz"), r"(?is)\x1f.\x08|\s*(?=<).*?<(\w+:)?svg[\s>/]", _read_svg),
+)
 
 
 def load(path: str | os.PathLike[str], *, tolerance: float | None = None) -> Design:

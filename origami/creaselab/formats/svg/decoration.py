@@ -1,0 +1,67 @@
+"""Finds stroked shapes that are no part of the pattern: vertex dots, and figures beside the sheet."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from creaselab.formats.curves import piece_bounds
+from creaselab.formats.svg.scene import Scene
+from creaselab_mesh.arrays import Bools, Floats, Letters
+
+# Shares of the drawing's size. A larger ring without a fill is a hole punched to relieve a vertex.
+LARGEST_DOT = 0.05
+LARGEST_EMPTY_DOT = 0.005
+FIGURE_GAP = 0.01
+_DOT_OFFSET = 0.25  # Of the dot's width.
+
+
+def shape_bounds(scene: Scene) -> Floats:
+    """(n, 2, 2) lower and upper corners; infinite for a shape that draws nothing."""
+    low, high = np.full((len(scene.shapes), 2), np.inf), np.full((len(scene.shapes), 2), -np.inf)
+    for corners, shapes in (
+        (scene.lines, scene.line_shapes),
+        (piece_bounds(scene.pieces), scene.piece_shapes),
+    ):
+        np.minimum.at(low, shapes, corners.min(axis=1))
+        np.maximum.at(high, shapes, corners.max(axis=1))
+    return np.stack([low, high], axis=1)
+
+
+def find_dots(scene: Scene, bounds: Floats, kept: Bools) -> Bools:
+    """Small circles and filled squares that are centred on the end of a line."""
+    dots = np.zeros(len(kept), bool)
+    size = np.ptp(bounds[kept].reshape(-1, 2), axis=0).max()
+    widths = (bounds[:, 1] - bounds[:, 0]).max(axis=1)
+    for index in np.flatnonzero(kept & (widths <= LARGEST_DOT * size)):
+        node, look, *_ = scene.shapes[index]
+        if look and node.tag in ("circle", "ellipse", "rect"):
+            dots[index] = look.style.filled or widths[index] <= LARGEST_EMPTY_DOT * size
+    if dots.any():
+        others = kept & ~dots
+        ends = [scene.lines[others[scene.line_shapes]], scene.pieces[others[scene.piece_shapes], ::3]]
+        points = np.unique(np.concatenate(ends).reshape(-1, 2), axis=0)
+        tree = shapely.STRtree(np.asarray(shapely.points(points)))
+        candidates = np.flatnonzero(dots)
+        centres = shapely.points(bounds[candidates].mean(axis=1))
+        (near, _), gaps = tree.query_nearest(centres, return_distance=True, all_matches=False)
+        dots[:] = False
+        dots[candidates[near]] = gaps <= _DOT_OFFSET * widths[candidates[near]]
+    return dots
+
+
+def find_figures(bounds: Floats, letters: Letters, kept: Bools) -> Bools:
+    """Shapes with no crease among them that a clear strip parts from the pattern, such as a folded view."""
+    figures = np.zeros(len(kept), bool)
+    creases = kept & np.isin(letters, ["M", "V"])
+    if not creases.any():
+        return figures
+    gap = FIGURE_GAP * np.ptp(bounds[creases].reshape(-1, 2), axis=0).max()
+    for axis in (0, 1, 0):
+        rows = np.flatnonzero(kept & ~figures)
+        rows = rows[np.argsort(bounds[rows, 0, axis])]
+        reached = np.maximum.accumulate(bounds[rows, 1, axis])
+        bands = np.cumsum(np.append(False, bounds[rows[1:], 0, axis] > reached[:-1] + gap))
+        creased = bands[creases[rows]]
+        figures[rows] = (bands < creased.min()) | (bands > creased.max())
+    return figures

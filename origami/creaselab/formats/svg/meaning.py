@@ -1,0 +1,112 @@
+"""Decides which crease each shape stands for, and which shapes are only decoration."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from creaselab.formats.line_kinds import (
+    IGNORED,
+    KIND_NAMES,
+    STANDARD_COLOURS,
+    Colour,
+    LineMap,
+    hex_colour,
+    is_grey,
+    letter_of_colour,
+    letter_of_name,
+)
+from creaselab.formats.safe_xml import quoted
+from creaselab.formats.svg.scene import Look, Shape
+from creaselab_mesh.arrays import Floats, Letters
+from creaselab_mesh.drawing import Repair
+
+
+@dataclass(frozen=True)
+class Meaning:
+    letter: str
+    angle: float = 0.0
+    """The size of the fold angle in radians, should the line be a mountain or a valley."""
+    note: str = ""
+    """Why the shape is ignored, or what was guessed."""
+    by_shade: bool = False
+    """Whether a black or grey stroke was all there was to go by."""
+
+
+def find_meanings(shapes: list[Shape], line_map: LineMap) -> tuple[list[Meaning], list[Repair]]:
+    """Each shape's meaning, and the entries of the map that matched nothing."""
+    looks = list(dict.fromkeys(shape.look for shape in shapes if shape.look))
+    name_letter = cache(letter_of_name)
+    names = {look: next((name for name in look.names if name_letter(name)), "") for look in looks}
+    inks: defaultdict[str, set[str]] = defaultdict(set)
+    for look in looks:
+        if look.colour:
+            inks[names[look]].add(letter_of_colour(look.colour))
+    meanings: dict[Look | None, Meaning] = {
+        look: _meaning(look, line_map, names[look] if len(inks[names[look]]) < 2 else "") for look in looks
+    }
+    meanings[None] = Meaning(IGNORED)
+    unused = line_map.unused({key for look in looks for key in _keys(look)})
+    repairs = [Repair("map", f"No line has the colour or layer {entry!r} of the map.") for entry in unused]
+    return [meanings[shape.look] for shape in shapes], repairs
+
+
+def _keys(look: Look) -> list[Colour | str]:
+    return [*(name.casefold() for name in look.names), *([look.colour] if look.colour else [])]
+
+
+def _meaning(look: Look, line_map: LineMap, name: str) -> Meaning:
+    """`name` is that of a layer or class that names a kind of crease, and whose lines look alike."""
+    style = look.style
+    angle = math.pi * look.opacity if style.angle is None else abs(style.angle)
+    if kind := line_map.find(_keys(look)):
+        note = "" if kind.letter else "A shape was left out, as the map asks."
+        return Meaning(kind.letter, angle if kind.angle is None else kind.angle, note)
+    if style.assignment:
+        return Meaning(style.assignment, angle)
+    if style.angle:
+        return Meaning("V" if style.angle > 0 else "M", angle)
+
+    named = letter_of_name(name)
+    if not look.stroked:
+        if named:
+            return Meaning(named, angle)
+        return Meaning(IGNORED, note="A shape without a stroke was left out.")
+    if look.colour is None:
+        letter = named or "U"
+        paint = quoted(style.stroke)
+        return Meaning(
+            letter, angle, f"The stroke {paint} is no plain colour; it was read as {KIND_NAMES[letter]}"
+        )
+    letter, ink = letter_of_colour(look.colour), hex_colour(look.colour)
+    if not look.opacity and letter not in ("M", "V"):  # A clear mountain or valley is one of no angle.
+        return Meaning(IGNORED, note="A transparent shape was left out.")
+    if named == letter or (named, letter) == ("C", "B"):  # Cutters call the outline a cut.
+        return Meaning(letter, angle)
+    if named in ("M", "V") or (named and letter not in ("M", "V")):
+        return Meaning(
+            named, angle, f"The colour {ink} was read as {KIND_NAMES[named]}, after the name {quoted(name)}"
+        )
+    if letter == IGNORED:
+        return Meaning(IGNORED, note="A white line was left out.")
+    note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {KIND_NAMES[letter]}"
+    return Meaning(letter, angle, note, by_shade=is_grey(look.colour))
+
+
+def signed_angles(letters: Letters, sizes: Floats) -> Floats:
+    angles: Floats = np.select([letters == "V", letters == "M"], [sizes, -sizes], 0.0)
+    return angles
+
+
+def report_guesses(notes: list[tuple[str, str]]) -> list[Repair]:
+    """One repair for each different guess among (note, place) pairs, at the first place it was made."""
+    counts = Counter(note for note, _ in notes)
+    places = dict(reversed(notes))
+    return [
+        Repair("guess", f"{note} ({count:,} shape{'s' * (count > 1)}).", place=places[note])
+        for note, count in counts.items()
+    ]
