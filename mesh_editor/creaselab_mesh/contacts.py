@@ -15,6 +15,8 @@ MAX_CROSSINGS = 1_000_000
 MAX_NEIGHBOUR_PAIRS = 200_000_000
 PAIRS_IN_A_BATCH = 100_000
 FIRST_BATCH, LARGEST_BATCH = 16, 2048
+# Radians. Which side of a line a point is on means nothing when it is this nearly in line.
+SIDE_NOISE = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +67,11 @@ def find_contacts(
                 # Real: along the edge. Imaginary: to its left.
                 local = (places[vertex] - start) * turn
                 own = (vertex == tail) | (vertex == head)
-                crossing &= ~own
+                aside = np.abs(local.imag)
+                crossing &= ~own & (aside > tolerance + SIDE_NOISE * np.abs(local.real))
                 sides.append(local.imag > 0)
-                near = np.flatnonzero((np.abs(local.imag) <= reach) & ~own)
+                near = np.flatnonzero((aside <= reach) & ~own)
                 distances = np.abs(local[near] - np.clip(local[near].real, 0, lengths[edge[near]]))
-                crossing[near[distances <= tolerance]] = False
                 near, distances = near[distances <= reach], distances[distances <= reach]
                 found.append((vertex[near], edge[near], distances))
             crossing &= sides[0] != sides[1]

@@ -103,7 +103,7 @@ def coverage_fault(pattern: Pattern) -> str | None:
 
 def with_fitting_letters(pattern: Pattern, drawing: Drawing) -> tuple[Pattern, list[Repair]]:
     """Borders where the paper ends, and cuts where it doesn't."""
-    inner, letters = (pattern.edge_faces >= 0).all(axis=1), pattern.assignments
+    inner, letters = np.minimum(*pattern.edge_faces.T) >= 0, pattern.assignments
     fitting = np.where(inner, np.where(letters == "B", "C", letters), "B")
     repairs = []
     for edge in np.flatnonzero(fitting != letters).tolist():

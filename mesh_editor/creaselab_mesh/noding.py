@@ -11,10 +11,11 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.contacts import Contacts, close_points, cross, find_contacts, lengths_of
 from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.indexing import best_of_groups, components, distinct_edges, distinct_points
+from creaselab_mesh.indexing import best_of_groups, components, distinct_edges, distinct_keys, distinct_points
 
 PATIENT_ROUNDS = 8
 MAX_ROUNDS = 60
+TANGLE_GROWTH = 1.25
 # When points merge, the one that most segments end at stays. A border's end counts this much.
 BORDER_VOTES = 16
 
@@ -73,49 +74,50 @@ def network_of(drawing: Drawing) -> Network:
     return Network(ends[first], votes.astype(float), point_of_end.reshape(-1, 2), np.arange(len(ends) // 2))
 
 
-def node(network: Network, tolerance: float, finest: float, reach: float) -> tuple[Network, Contacts]:
+def node(network: Network, tolerance: float, reach: float) -> tuple[Network, Contacts]:
     """Merges, snaps and splits until edges meet only at points. Also gives what is left within `reach`."""
     for attempt in range(MAX_ROUNDS):
-        network = merge_points(network, tolerance)
+        network = merge_points(network, close_groups(network.points, tolerance))
         contacts = find_contacts(network.points, network.edges, tolerance, max(reach, tolerance))
-        split = split_edges(network, contacts, tolerance)
-        if split is network:
+        touching = contacts.distances <= tolerance
+        if not touching.any() and not len(contacts.crossings):
             return network, contacts
-        network = split
+        network = split_edges(
+            network, contacts.vertices[touching], contacts.edges[touching], contacts.crossings
+        )
         if attempt >= PATIENT_ROUNDS:
-            # In a tangle, each snap can cause another. Smaller snaps cause fewer.
-            tolerance = max(tolerance / 2, finest)
+            # In a tangle, each snap can cause another. A growing tolerance ends that by merging the tangle.
+            tolerance *= TANGLE_GROWTH
     x, y = network.points[-1]
     raise InputError(f"the lines near ({x:.6g}, {y:.6g}) are too tangled to join; try another tolerance")
 
 
-def merge_points(network: Network, tolerance: float) -> Network:
-    """Replaces each cluster by one of its own points, and drops the pieces that vanish."""
-    points = network.points
+def close_groups(points: Floats, tolerance: float) -> Ints:
+    """A label for each point, shared by those that steps within the tolerance connect."""
     # Many lines through one place give very many equal crossings. Sorting into cells merges those cheaply.
-    first, cell = distinct_points(np.round((points - points[0]) / (tolerance / 2)))
-    clusters = components(len(first), close_points(points[first], tolerance))[cell]
-    kept = best_of_groups(clusters, -network.votes)
-    pieces = np.searchsorted(clusters[kept], clusters)[network.pieces]
+    first, cell = distinct_points(np.round((points - points[:1]) / (tolerance / 2)))
+    return components(len(first), close_points(points[first], tolerance))[cell]
+
+
+def merge_points(network: Network, groups: Ints) -> Network:
+    """Replaces each group by one of its own points, and drops the pieces that vanish."""
+    kept = best_of_groups(groups, -network.votes)
+    pieces = np.searchsorted(groups[kept], groups)[network.pieces]
     lasting = pieces[:, 0] != pieces[:, 1]
-    return Network(points[kept], network.votes[kept], pieces[lasting], network.sources[lasting])
+    return Network(network.points[kept], network.votes[kept], pieces[lasting], network.sources[lasting])
 
 
-def split_edges(network: Network, contacts: Contacts, tolerance: float) -> Network:
-    """Leads edges through the points that touch them, and through new points where they cross."""
+def split_edges(network: Network, vertices: Ints, touched: Ints, crossings: Ints) -> Network:
+    """Leads `touched` edges through `vertices`, and crossing edges through new points."""
     points, edges = network.points, network.edges
-    touching = contacts.distances <= tolerance
-    vertices, touched = contacts.vertices[touching], contacts.edges[touching]
     # Both parts must be shorter than the whole, or two edges could trade a point for ever.
-    between = (
-        lengths_of(points[edges[touched]] - points[vertices, None]).max(axis=1) < network.lengths[touched]
-    )
-    stops = np.unique(np.column_stack([touched, vertices])[between], axis=0)
-    crossings = contacts.crossings
-    if not len(stops) and not len(crossings):
-        crossings = crossings_beside(network, vertices, touched)
-        if not len(crossings):
-            return network
+    # A vertex for which they aren't is beside one end, and joins that.
+    to_ends = lengths_of(points[edges[touched]] - points[vertices, None])
+    between = to_ends.max(axis=1) < network.lengths[touched]
+    joins = np.column_stack([vertices, edges[touched, to_ends.argmin(axis=1)]])[~between]
+    stops = np.column_stack([touched, vertices])[between]
+    stops = stops[distinct_keys(stops[:, 0] * len(points) + stops[:, 1])[0]]
+
     (a, b), (c, d) = points[edges[crossings]].transpose(1, 2, 0, 3)
     new_points = a + (b - a) * (cross(c - a, d - c) / cross(b - a, d - c))[:, None]
     # Keeps a level or upright line exactly so.
@@ -126,14 +128,8 @@ def split_edges(network: Network, contacts: Contacts, tolerance: float) -> Netwo
         points=np.concatenate([points, new_points]),
         votes=np.concatenate([network.votes, np.zeros(len(new_points))]),
     )
-    return with_stops(grown, network.distinct[1], np.concatenate([stops, new_stops]))
-
-
-def crossings_beside(network: Network, vertices: Ints, touched: Ints) -> Ints:
-    """Crossings that were passed over for a snap which then was not made."""
-    if not len(vertices):
-        return np.empty((0, 2), np.intp)
-    return find_contacts(network.points, network.edges, 0, 0, np.unique(touched)).crossings
+    split = with_stops(grown, network.distinct[1], np.concatenate([stops, new_stops]))
+    return merge_points(split, components(len(split.points), joins))
 
 
 def with_stops(network: Network, edge_of_piece: Ints, stops: Ints) -> Network:

@@ -94,7 +94,7 @@ def join_lines(drawing: Drawing, scales: Scales, tolerance: float | None) -> tup
     if tolerance > scales.rounding and len(network.pieces):
         straight = straighten(network, drawing, tolerance, scales.rounding)
         if not np.array_equal(straight.points, network.points):
-            network, _ = node(straight, max(tolerance / STEP, scales.rounding), scales.rounding, 0)
+            network, _ = node(straight, max(tolerance / STEP, scales.rounding), 0)
     return network, tolerance
 
 
@@ -116,7 +116,7 @@ def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
 
 
 def attempt(drawing: Drawing, start: Network, scales: Scales, tolerance: float) -> Trial:
-    network, contacts = node(start, tolerance, scales.rounding, scales.widest_gap)
+    network, contacts = node(start, tolerance, scales.widest_gap)
     clearances = np.full(len(network.points), np.inf)
     np.minimum.at(clearances, contacts.vertices, contacts.distances)
     np.minimum.at(clearances, network.edges.ravel(), np.repeat(network.lengths, 2))
