@@ -2,6 +2,7 @@
 
 from creaselab.design import Design
 from creaselab.formats.patterns import load, save
+from creaselab.generate import generate
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
@@ -11,6 +12,7 @@ __all__ = [
     "InputError",
     "Pattern",
     "Repair",
+    "generate",
     "load",
     "save",
 ]

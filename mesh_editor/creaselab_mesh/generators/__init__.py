@@ -1,0 +1,1 @@
+"""Parametric crease patterns. `kinds.py` lists them."""
