@@ -9,8 +9,12 @@ from scipy.sparse.csgraph import connected_components
 
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.pattern import Pattern, find_pairs
+from creaselab_mesh.planarize import planarize
 
+SLIVER_OF_SHEET, SLIVER_OF_EDGE = 1e-3, 0.05
+"""An edge under both these shares, of the sheet and of the median edge, is a slip in the drawing."""
 INSET = 1e-8
 """How far a face that touches itself is shrunk to make it simple, as a share of its size."""
 STRAIGHT = 1e-6
@@ -19,6 +23,7 @@ STRAIGHT = 1e-6
 
 def bare_lattice(pattern: Pattern) -> Triangulation:
     """Splits quads by the shorter diagonal and other faces by constrained Delaunay, and opens the cuts."""
+    pattern = _without_slivers(pattern)
     pieces = [loop[_split(pattern.vertices[loop])] for loop in pattern.faces]
     corners = np.concatenate(pieces).ravel()
     following = np.roll(np.arange(len(corners)).reshape(-1, 3), -1, axis=1).ravel()
@@ -49,6 +54,16 @@ def bare_lattice(pattern: Pattern) -> Triangulation:
         origin=origin,
         scale=1.0,
     )
+
+
+def _without_slivers(pattern: Pattern) -> Pattern:
+    """The real program merges points that nearly meet. Left apart, they would set its time step."""
+    reach = min(SLIVER_OF_SHEET * pattern.size, SLIVER_OF_EDGE * float(np.median(pattern.edge_lengths)))
+    if pattern.edge_lengths.min() >= reach:
+        return pattern
+    return planarize(
+        Drawing(pattern.vertices[pattern.edges], pattern.assignments, pattern.angles), reach
+    ).pattern
 
 
 def _split(loop: Floats) -> Ints:

@@ -86,3 +86,9 @@ def test_a_cut_is_opened_up_to_its_tip():
     assert mesh.areas.min() > 0
     assert mesh.areas.sum() == pytest.approx(4)
     assert mesh.lengths[mesh.assignments == "B"].sum() == pytest.approx(10)
+
+
+def test_a_sliver_does_not_set_the_time_step():
+    points = [(0, 0), (1, 0), (1.0002, 0), (2, 0), (2, 1), (1, 1), (0, 1)]
+    mesh = bare_lattice(pattern_of(points, [[0, 1, 5, 6], [1, 2, 3, 4, 5]], {(1, 5): "V"}))
+    assert mesh.lengths.min() > 0.9
