@@ -1,0 +1,57 @@
+"""Where a model is seen from, and how it is fitted into the frame. Projection is orthographic.
+
+An orientation is a (3, 3) rotation whose rows point right, up and towards the viewer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from creaselab_mesh.arrays import Floats, FrozenArrays
+
+MARGIN = 0.06
+"""The share of the frame's shorter side that stays empty on each side."""
+
+
+@dataclass(frozen=True, eq=False)
+class Camera(FrozenArrays):
+    orientation: Floats
+    """(3, 3)"""
+    target: Floats
+    """(3,) the point, in metres, that appears at `centre`."""
+    centre: tuple[float, float]
+    """Pixels from the left and from the top."""
+    zoom: float
+    """Pixels for each metre."""
+
+    @property
+    def axes(self) -> Floats:
+        """(3, 3) the picture's directions in space: right, down and towards the viewer."""
+        right, up, toward = self.orientation
+        return np.array([right, -up, toward])
+
+    def project(self, positions: Floats) -> Floats:
+        """(N, 3) pixels along `axes`."""
+        pixels: Floats = (positions - self.target) @ self.axes.T * self.zoom + (*self.centre, 0)
+        return pixels
+
+
+def orbit(azimuth: float, elevation: float) -> Floats:
+    """The orientation with z up, from angles in degrees. Azimuth 0 looks from -y."""
+    around, above = np.radians([azimuth, elevation])
+    right = np.array([np.cos(around), np.sin(around), 0])
+    toward = np.array([np.sin(around) * np.cos(above), -np.cos(around) * np.cos(above), np.sin(above)])
+    return np.array([right, np.cross(toward, right), toward])
+
+
+def fit_camera(orientation: Floats, states: Sequence[Floats], width: float, height: float) -> Camera:
+    """The closest camera that keeps every state within `width` by `height` pixels."""
+    seen = (positions @ orientation.T for positions in states)
+    extremes = np.concatenate([(points.min(axis=0), points.max(axis=0)) for points in seen])
+    low, high = extremes.min(axis=0), extremes.max(axis=0)
+    room = np.array([width, height]) - 2 * MARGIN * min(width, height)
+    metres_per_pixel = float(((high - low)[:2] / room).max()) or 1.0
+    return Camera(orientation, (low + high) / 2 @ orientation, (width / 2, height / 2), 1 / metres_per_pixel)

@@ -1,0 +1,86 @@
+"""The software renderer: lights a surface and draws it, with no display or OpenGL."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from creaselab.render.camera import Camera
+from creaselab.render.surface import Line, Surface
+from creaselab_kernels import _rasteriser
+from creaselab_mesh.arrays import Bools, Floats
+
+Pixels = NDArray[np.uint8]
+
+AMBIENT = 0.30
+KEY_DIRECTION = (-0.50, -0.62, 0.60)
+"""From the upper left, in the picture's axes."""
+# Width in pixels of a picture 900 high, and opacity, for each `Line`.
+PENS = np.array([(0.0, 0.0), (0.9, 0.22), (1.1, 0.55), (1.4, 0.85)])
+ROOMY_SPACING = 14.0
+"""Lines closer than this many pen widths are drawn fainter, or they would hide the paper."""
+FINE_SAMPLING_PIXELS = 1_200_000
+"""Pictures up to this size get 9 samples to a pixel, and larger ones 4."""
+
+
+def draw_surface(
+    image: Pixels, surface: Surface, camera: Camera, front: Pixels, back: Pixels, ink: Pixels | None
+) -> None:
+    """Draws over `image` (H, W, 3). Colours are sRGB, (3,) or (T, 3); without `ink` there are no lines."""
+    height, width, _ = image.shape
+    points = camera.project(surface.positions)
+    a, b, c = points[:, :2][surface.triangles.T]
+    # Seen with y down, the front is clockwise.
+    areas = ((c - a)[:, 0] * (b - a)[:, 1] - (c - a)[:, 1] * (b - a)[:, 0]) / 2
+    fronts = areas > 0
+    pens = _pens(surface, points, areas, min(width, height))
+    stroked = (pens[:, 1] > 0) & (ink is not None)
+    _rasteriser.draw(
+        image,
+        samples=3 if width * height <= FINE_SAMPLING_PIXELS else 2,
+        positions=points,
+        triangles=surface.triangles,
+        normals=surface.normals @ camera.axes.T.astype(np.float32),
+        colours=np.where(fronts[:, None], front, back),
+        panels=surface.panels,
+        priorities=_priorities(surface, fronts),
+        slacks=surface.layers.slacks * camera.zoom,
+        strokes=surface.edges[stroked],
+        stroke_triangles=surface.edge_triangles[stroked],
+        pens=pens[stroked],
+        ink=np.zeros(3, np.uint8) if ink is None else ink,
+        lamps=np.concatenate([_lamps(KEY_DIRECTION, 16, 12, 0.52), _lamps((0.1, -0.2, 1), 80, 28, 0.62)]),
+        ambient=AMBIENT,
+    )
+
+
+def _priorities(surface: Surface, fronts: Bools) -> Floats:
+    """(T,) ranks: the layer lifted furthest towards the viewer, then a front, then the later panel."""
+    lifts = np.where(fronts, surface.layers.lifts, -surface.layers.lifts)
+    levels = np.unique(lifts, return_inverse=True)[1]
+    ranks: Floats = (2.0 * levels + fronts) * len(fronts) + surface.panels
+    return ranks
+
+
+def _pens(surface: Surface, points: Floats, areas: Floats, side: int) -> Floats:
+    """(E, 2) each edge's width and opacity. `areas` are signed, in square pixels."""
+    left, right = surface.edge_triangles.T
+    lines = np.where((right < 0) | (areas[left] * areas[right] < 0), Line.OUTLINE, surface.lines)
+    weight = max(side / 900, 0.7)
+    pens: Floats = PENS[lines] * (weight, 1)
+    total_length = np.hypot(*np.diff(points[:, :2][surface.edges[lines > Line.MARK]], axis=1)[:, 0].T).sum()
+    if total_length:
+        spacing = 2 * abs(areas).sum() / total_length
+        pens[right >= 0, 1] *= min(1, spacing / (ROOMY_SPACING * weight))
+    return pens
+
+
+def _lamps(direction: tuple[float, float, float], degrees: float, count: int, power: float) -> Floats:
+    """(count, 4) a broad light, as lamps on a sunflower spiral within `degrees` of `direction`."""
+    axis = np.array(direction) / np.linalg.norm(direction)
+    right = np.cross((0, 1, 0), axis) / np.hypot(axis[0], axis[2])
+    steps = np.arange(count) + 0.5
+    heights = 1 - (1 - np.cos(np.radians(degrees))) * steps / count
+    around = np.sqrt(1 - heights**2) * np.exp(1j * steps * np.pi * (3 - np.sqrt(5)))
+    local = np.column_stack([around.real, around.imag, heights])
+    return np.column_stack([local @ [right, np.cross(axis, right), axis], np.full(count, power / count)])

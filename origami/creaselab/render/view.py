@@ -1,0 +1,88 @@
+"""How a picture should look."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal
+
+from creaselab_mesh.errors import InputError
+
+Rgb = tuple[int, int, int]
+
+SMALLEST_SIDE = 16
+LARGEST_SIDE = 4096
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """The camera, size and colours of a picture. Colours are CSS names or `#rrggbb`.
+
+    Without an azimuth and an elevation, the camera is chosen to suit the model.
+    """
+
+    azimuth: float | None = None
+    """Degrees around the z axis, counterclockwise; 0 looks from the sheet's lower edge (from -y)."""
+    elevation: float | None = None
+    """Degrees above the flat sheet: 90 looks straight at its front, and -90 at its back."""
+    pixels: tuple[int, int] = (1200, 900)
+    """Width and height."""
+    colouring: Literal["paper", "strain"] = "paper"
+    front: str = "#e2574c"
+    back: str = "#f7f0e1"
+    background: str = "#ffffff"
+    creases: bool = True
+    """Whether creases and outlines are drawn as lines."""
+
+    def __post_init__(self) -> None:
+        self._check_angles()
+        self._check_pixels()
+        if self.colouring not in ("paper", "strain"):
+            raise InputError(f"colouring: must be 'paper' or 'strain', not {self.colouring!r}")
+        for name in ("front", "back", "background"):
+            # The defaults need no check, and so no import of Pillow.
+            if getattr(self, name) != getattr(View, name):
+                parse_colour(getattr(self, name), name)
+
+    def _check_angles(self) -> None:
+        if self.azimuth is None and self.elevation is None:
+            return
+        for name in ("azimuth", "elevation"):
+            angle = getattr(self, name)
+            if angle is None:
+                raise InputError(f"view: the {name} is missing: give both angles, or neither")
+            if not isinstance(angle, Real) or not math.isfinite(angle):
+                raise InputError(f"view: the {name} must be a number of degrees, not {angle!r}")
+        if self.elevation is not None and abs(self.elevation) > 90:
+            raise InputError(f"view: the elevation must be from -90 to 90 degrees, not {self.elevation:g}")
+
+    def _check_pixels(self) -> None:
+        sides = list(self.pixels) if isinstance(self.pixels, tuple | list) else []
+        if len(sides) != 2 or not all(isinstance(side, Integral) for side in sides):
+            raise InputError(f"pixels: must be a width and a height in whole numbers, not {self.pixels!r}")
+        if min(sides) < SMALLEST_SIDE or max(sides) > LARGEST_SIDE:
+            raise InputError(
+                f"pixels: each side must be from {SMALLEST_SIDE} to {LARGEST_SIDE}, "
+                f"not {sides[0]} by {sides[1]}"
+            )
+        object.__setattr__(self, "pixels", (int(sides[0]), int(sides[1])))
+
+
+def parse_colour(text: str, name: str = "colour") -> Rgb:
+    from PIL import ImageColor
+
+    try:
+        red, green, blue, *alpha = ImageColor.getrgb(text.strip())
+        if max(red, green, blue) > 255:
+            raise ValueError(text)
+    except (ValueError, AttributeError, TypeError):
+        raise InputError(f"{name}: {text!r} is not a colour; use a name such as teal, or '#rrggbb'") from None
+    if alpha not in ([], [255]):
+        raise InputError(f"{name}: {text!r} is see-through, and only opaque colours can be used")
+    return red, green, blue
+
+
+def is_dark(colour: Rgb) -> bool:
+    red, green, blue = colour
+    return 0.299 * red + 0.587 * green + 0.114 * blue < 100

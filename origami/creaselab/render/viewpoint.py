@@ -1,0 +1,122 @@
+"""Chooses a telling view of a model from its shape alone, so that its place in space does not matter."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from creaselab.render.camera import orbit
+from creaselab_lattice.measure import triangle_normals
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+
+SAMPLES = 6000
+PROBE_STRIDE = 17
+"""One sample in this many is reflected to test a mirror."""
+FLAT = 0.97
+"""A model is flat when its normals' mean squared cosine to one direction is over this."""
+SHEET_LIKE = 0.8
+"""A model is still a sheet when an affine image of the flat sheet explains this much of its variance."""
+SLAB = 0.3
+"""A model is a slab when it is thinner than this share of its width."""
+MIRROR_PREFERENCE = 1.25
+"""How much better than the principal planes another mirror must be, given the sampling noise."""
+
+# Azimuth and elevation, in degrees.
+SHEET_VIEW = (24, 42)
+SLAB_VIEW = (24, 14)
+FLAT_VIEW = (0, 6)
+THREE_QUARTER_VIEWS = ((38, 26), (-38, 26), (142, 26), (-142, 26))
+
+
+def choose_orientation(mesh: Triangulation, positions: Floats) -> Floats:
+    """(3, 3) rows that point right, up and towards the viewer."""
+    sheet, points, normals = _sample(mesh, positions)
+    gradient = np.linalg.lstsq(sheet, points)[0]
+    explained = np.square(sheet @ gradient).sum()
+    variances, principal = _principal_axes(points)
+    alignments, normal_axes = _principal_axes(normals)
+    is_flat = alignments[2] > FLAT
+
+    if explained > SHEET_LIKE * np.square(points).sum() and np.cross(*gradient).any():
+        lying = _frame(gradient[0], np.cross(*gradient))
+        if not is_flat:
+            return orbit(*SHEET_VIEW) @ lying
+        if abs(lying[2] @ normal_axes[2]) > FLAT:
+            return orbit(0, 90 - FLAT_VIEW[1]) @ lying
+    if is_flat:
+        return orbit(*FLAT_VIEW) @ _stand_slab(points, normals, normal_axes[2])
+    if variances[0] < SLAB**2 * variances[1]:
+        return orbit(*SLAB_VIEW) @ _stand_slab(points, normals, principal[0])
+    standing = _stand_solid(points, principal)
+    views = [orbit(*angles) @ standing for angles in THREE_QUARTER_VIEWS]
+    return max(views, key=lambda view: float(np.mean((points @ view[2]) ** 3)))
+
+
+def _sample(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats, Floats]:
+    """Evenly spread points of the paper, flat and folded, each about their mean, and their normals."""
+    steps = np.arange(SAMPLES) + 0.5
+    totals = np.cumsum(mesh.areas)
+    chosen = np.searchsorted(totals, steps / SAMPLES * totals[-1])
+    # Multiples of the plastic number's inverse powers fill a square evenly.
+    u, v = np.outer([0.7548776662, 0.5698402910], steps) % 1
+    weights = np.column_stack([np.minimum(u, v), abs(u - v), 1 - np.maximum(u, v)])
+    sheet, points = (
+        np.einsum("sc,scd->sd", weights, x[mesh.triangles[chosen]]) for x in (mesh.points, positions)
+    )
+    return sheet - sheet.mean(axis=0), points - points.mean(axis=0), triangle_normals(mesh, positions)[chosen]
+
+
+def _principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
+    """Mean squares in rising order, and their directions as rows."""
+    squares, columns = np.linalg.eigh(vectors.T @ vectors / len(vectors))
+    return squares, columns.T
+
+
+def _frame(right: Floats, up: Floats) -> Floats:
+    """The rows x, y and z of a model's own frame, from two directions at right angles."""
+    right, up = right / np.linalg.norm(right), up / np.linalg.norm(up)
+    return np.array([right, np.cross(up, right), up])
+
+
+def _stand_slab(points: Floats, normals: Floats, thin: Floats) -> Floats:
+    """A frame in which a thin model stands facing -y: on its mirror line if it has one, or else level."""
+    facing = thin * np.copysign(1, (normals @ thin).sum())
+    plane = np.linalg.svd(facing[None])[2][1:]
+    outline = points @ plane.T @ plane
+    narrow, wide = _principal_axes(points @ plane.T)[1] @ plane
+    up = _pointed_end(points, np.cross(facing, _best_mirror(outline, [wide, narrow], [(wide, narrow)])))
+    return _frame(np.cross(up, facing), up)
+
+
+def _stand_solid(points: Floats, principal: Floats) -> Floats:
+    """A frame in which the mirror plane is y = 0, and the profile in it is balanced about the z axis."""
+    a, b, c = principal
+    across = _best_mirror(points, [a, b, c], [(a, b), (b, c), (c, a)])
+    plane = np.linalg.svd(across[None])[2][1:]
+    narrow, wide = _principal_axes(points @ plane.T)[1] @ plane
+    along = _best_mirror(points, [wide, narrow], [(wide, narrow)])
+    return _frame(along, _pointed_end(points, np.cross(across, along)))
+
+
+def _best_mirror(points: Floats, principal: list[Floats], sweeps: list[tuple[Floats, Floats]]) -> Floats:
+    """The normal of the plane that best reflects the points onto themselves.
+
+    That is a principal axis unless two variances are alike, so turns between pairs of axes are tried too.
+    """
+    from scipy.spatial import KDTree
+
+    turns = np.radians([degrees for degrees in range(5, 180, 5) if degrees != 90])
+    swept = [np.outer(np.cos(turns), a) + np.outer(np.sin(turns), b) for a, b in sweeps]
+    candidates = np.concatenate([np.array(principal), *swept])
+    probes = points[::PROBE_STRIDE]
+    images = probes - 2 * (candidates @ probes.T)[:, :, None] * candidates[:, None]
+    misses = np.sqrt(np.square(KDTree(points).query(images)[0]).mean(axis=1))
+    misses[len(principal) :] *= MIRROR_PREFERENCE
+    best: Floats = candidates[misses.argmin()]
+    return best
+
+
+def _pointed_end(points: Floats, axis: Floats) -> Floats:
+    """The direction along `axis` in which the model thins out. Models stand on their heavy end."""
+    direction: Floats = axis * np.copysign(1, np.sum((points @ axis) ** 3))
+    return direction
