@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
@@ -91,7 +92,7 @@ def close_points(points: Floats, distance: float) -> Ints:
     return np.concatenate(pairs)
 
 
-def along_main_direction(ends: np.typing.NDArray[np.complex128]) -> Floats:
+def along_main_direction(ends: NDArray[np.complex128]) -> Floats:
     """Turns segments so that most run along an axis: the boxes of slanting pleats would all overlap."""
     spans = ends[:, 1] - ends[:, 0]
     direction = np.angle(np.sum(np.abs(spans) * np.exp(4j * np.angle(spans)))) / 4

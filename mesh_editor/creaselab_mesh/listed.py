@@ -14,7 +14,7 @@ from creaselab_mesh.contacts import cross, lengths_of
 from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.indexing import components, distinct_edges, distinct_points, loop_sides
 from creaselab_mesh.pattern import Pattern, find_pairs
-from creaselab_mesh.planarize import planarize
+from creaselab_mesh.planarize import check_drawing, planarize
 from creaselab_mesh.regions import find_regions, loop_areas
 from creaselab_mesh.repairs import CUT_WORDING, RIM_WORDING, line_name, repair_at
 from creaselab_mesh.tolerance import scales_of
@@ -48,12 +48,16 @@ class ListedMesh(FrozenArrays):
         return self.face_vertices[np.where(self.areas[faces] < 0, mirrored, corners)]
 
     @cached_property
-    def folded_flat(self) -> bool:
-        """Whether some face is turned over onto its neighbour, and not merely listed backwards."""
-        if not (self.areas > 0).any() or not (self.areas < 0).any():
-            return False
+    def stacked(self) -> bool:
+        """Whether two faces lie on the same side of the edge that they share, however they are listed."""
         sides = loop_sides(self.face_starts, self.counterclockwise_vertices)
-        return bool((find_pairs(sides, sides) != np.arange(len(sides))).any())
+        return len(distinct_points(sides.astype(float))[0]) < len(sides)
+
+    @cached_property
+    def turned_share(self) -> float:
+        """The share of the area whose faces wind the other way than most."""
+        total = float(np.abs(self.areas).sum())
+        return (1 - abs(float(self.areas.sum())) / total) / 2 if total else 0.0
 
     def drawing(self, places: Sequence[str] | None) -> Drawing:
         return Drawing(self.vertices[self.edges], self.assignments, self.angles, places)
@@ -64,6 +68,7 @@ def pattern_of(
 ) -> tuple[Pattern, list[Repair]]:
     """Keeps the mesh's own numbering if it is valid, and finds the faces anew if not."""
     drawing = mesh.drawing(places)
+    check_drawing(drawing, tolerance)
     scales_of(drawing.segments)
     listed = Pattern(
         mesh.vertices,
@@ -82,6 +87,9 @@ def pattern_of(
     repairs = list(found.repairs)
     if fault and listed.face_count:
         repairs.insert(0, Repair("faces", f"The faces were found anew, because {fault}."))
+    for vertex in np.setdiff1d(np.arange(len(mesh.vertices)), mesh.edges):
+        x, y = mesh.vertices[vertex].tolist()
+        repairs.append(Repair("dropped", "A vertex with no edge was dropped.", (x, y), f"vertex {vertex}"))
     return with_vertex_order(found.pattern, mesh.vertices), repairs
 
 

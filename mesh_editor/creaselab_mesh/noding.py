@@ -16,6 +16,9 @@ from creaselab_mesh.indexing import best_of_groups, components, distinct_edges, 
 PATIENT_ROUNDS = 8
 MAX_ROUNDS = 60
 TANGLE_GROWTH = 1.25
+# A vertex that touches an edge this many tolerances from its end joins that end. So every split makes
+# shorter edges, and two edges can't trade their points for ever.
+BESIDE_AN_END = 1.5
 # When points merge, the one that most segments end at stays. A border's end counts this much.
 BORDER_VOTES = 16
 
@@ -79,12 +82,9 @@ def node(network: Network, tolerance: float, reach: float) -> tuple[Network, Con
     for attempt in range(MAX_ROUNDS):
         network = merge_points(network, close_groups(network.points, tolerance))
         contacts = find_contacts(network.points, network.edges, tolerance, max(reach, tolerance))
-        touching = contacts.distances <= tolerance
-        if not touching.any() and not len(contacts.crossings):
+        if (contacts.distances > tolerance).all() and not len(contacts.crossings):
             return network, contacts
-        network = split_edges(
-            network, contacts.vertices[touching], contacts.edges[touching], contacts.crossings
-        )
+        network = split_edges(network, contacts, tolerance)
         if attempt >= PATIENT_ROUNDS:
             # In a tangle, each snap can cause another. A growing tolerance ends that by merging the tangle.
             tolerance *= TANGLE_GROWTH
@@ -107,13 +107,13 @@ def merge_points(network: Network, groups: Ints) -> Network:
     return Network(network.points[kept], network.votes[kept], pieces[lasting], network.sources[lasting])
 
 
-def split_edges(network: Network, vertices: Ints, touched: Ints, crossings: Ints) -> Network:
-    """Leads `touched` edges through `vertices`, and crossing edges through new points."""
-    points, edges = network.points, network.edges
-    # Both parts must be shorter than the whole, or two edges could trade a point for ever.
-    # A vertex for which they aren't is beside one end, and joins that.
+def split_edges(network: Network, contacts: Contacts, tolerance: float) -> Network:
+    """Leads edges through the vertices that touch them, and through new points where they cross."""
+    points, edges, crossings = network.points, network.edges, contacts.crossings
+    touching = contacts.distances <= tolerance
+    vertices, touched = contacts.vertices[touching], contacts.edges[touching]
     to_ends = lengths_of(points[edges[touched]] - points[vertices, None])
-    between = to_ends.max(axis=1) < network.lengths[touched]
+    between = to_ends.min(axis=1) > BESIDE_AN_END * tolerance
     joins = np.column_stack([vertices, edges[touched, to_ends.argmin(axis=1)]])[~between]
     stops = np.column_stack([touched, vertices])[between]
     stops = stops[distinct_keys(stops[:, 0] * len(points) + stops[:, 1])[0]]

@@ -17,22 +17,39 @@ def find_paper(regions: Regions, border: Bools) -> Bools:
     A region that touches a crease is paper. Those with only borders around them alternate inwards:
     sheet, hole, island.
     """
-    sides = regions.of_edges
-    creased = np.zeros(regions.outside + 1, bool)
-    creased[sides[~border]] = True
-    creased[regions.outside] = False
-    blocks = components(len(creased), sides[creased[sides].all(axis=1)])
+    sides, count = regions.of_edges, regions.outside + 1
+    paper = np.zeros(count, bool)
+    paper[sides[~border]] = True
+    paper[regions.outside] = False
+    paper |= black_network(regions, ~paper)
+    blocks = components(count, sides[paper[sides].all(axis=1)])
     neighbours = blocks[sides]
     neighbours = neighbours[neighbours[:, 0] != neighbours[:, 1]]
-    paper, known = creased.copy(), np.zeros_like(creased)
+    known = np.zeros(count, bool)
     known[regions.outside] = True
     while len(neighbours := neighbours[~known[neighbours].all(axis=1)]):
         frontier = np.concatenate([neighbours, neighbours[:, ::-1]])
         frontier = frontier[known[frontier[:, 0]]]
-        beside_void = frontier[~paper[frontier[:, 0]], 1]
-        paper[beside_void] = True
-        known[frontier[:, 1]] = True
+        paper[frontier[~paper[frontier[:, 0]], 1]] = True
+        reached = np.zeros(count, bool)
+        reached[frontier[:, 1]] = True
+        # Loops that overlap make one hole, or one island.
+        inner = sides[~regions.on_rim]
+        patches = components(count, inner[(~paper[inner] & ~known[blocks[inner]]).all(axis=1)])
+        known |= np.isin(patches, patches[reached])
     return paper
+
+
+def black_network(regions: Regions, blank: Bools) -> Bools:
+    """The cells of a grid, or a whole pattern, drawn in black. Read as holes, they would leave no sheet."""
+    sides = regions.of_edges
+    at_edge = np.zeros(len(blank), bool)
+    at_edge[sides[(sides == regions.outside).any(axis=1)]] = True
+    links = sides[~regions.on_rim & blank[sides].all(axis=1) & (sides[:, 0] != sides[:, 1])]
+    inland = links[~at_edge[links].any(axis=1)]
+    patches = components(len(blank), inland)
+    coastal = links[at_edge[links].any(axis=1)]
+    return np.isin(patches, np.intersect1d(patches[inland], patches[coastal]))
 
 
 def missing_border(

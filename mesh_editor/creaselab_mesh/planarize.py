@@ -164,13 +164,8 @@ def list_repairs(layout: Layout, paper: Bools, drawn_count: int) -> list[Repair]
         *snapping_repairs(drawing, network, layout.scales.rounding),
         *overlap_repairs(drawing, network, winners, sides == 2, drawn_count),
     ]
-    bordered = (
-        np.bincount(
-            network.distinct[1],
-            np.isin(drawing.assignments, ["B", "C"])[network.sources] & (network.sources < drawn_count),
-        )
-        > 0
-    )
+    outlines = np.isin(drawing.assignments, ["B", "C"]) & (np.arange(len(drawing.segments)) < drawn_count)
+    bordered = np.bincount(network.distinct[1], outlines[network.sources]) > 0
     for chosen, kind, wording in (
         (sides == 0, "dropped", "A {} reaches off the paper; that part was dropped."),
         (

@@ -27,6 +27,8 @@ class Regions:
 
     of_edges: Ints
     """(E, 2) the regions left and right of each edge."""
+    on_rim: Bools
+    """(E,) the edges that can be reached from outside their own connected group."""
     island_tips: Ints
     """(n,) the rightmost vertex of each connected group of edges that lies inside a bounded region."""
     island_regions: Ints
@@ -73,7 +75,8 @@ def find_regions(points: Floats, edges: Ints) -> Regions:
     )
     tips, outside = tails[outer], len(tails)
     around = np.full(len(outer), outside)
-    inner = order[~np.isin(loops[order], loops[outer])]
+    outward = np.isin(loops, loops[outer])
+    inner = order[~outward[order]]
     if len(outer) > 1 and len(inner):
         names, rings = np.unique(loops[inner], return_inverse=True)
         outlines = np.asarray(shapely.polygons(shapely.linearrings(points[tails[inner]], indices=rings)))
@@ -87,7 +90,10 @@ def find_regions(points: Floats, edges: Ints) -> Regions:
         around[tip[smallest]] = names[ring[smallest]]
     region_of_loop = np.arange(outside)
     region_of_loop[loops[outer]] = around
-    return Regions(region_of_loop[loops].reshape(-1, 2), tips[around != outside], around[around != outside])
+    islands = around != outside
+    return Regions(
+        region_of_loop[loops].reshape(-1, 2), outward[::2] | outward[1::2], tips[islands], around[islands]
+    )
 
 
 def loop_areas(points: Floats, starts: Ints, vertices: Ints) -> Floats:

@@ -43,15 +43,21 @@ def straighten(network: Network, drawing: Drawing, tolerance: float, finest: flo
     points = home
     for _ in range(PASSES):
         lines = np.concatenate([drawn, points[network.chain_ends[through_chain]]])
-        moves = least_squares_moves(home, owners[heeded], lines[heeded], weights[heeded])
+        moves, sideways = least_squares_moves(home, owners[heeded], lines[heeded], weights[heeded])
+        moves = np.where((lengths_of(moves) <= LONGEST_MOVE * tolerance)[:, None], moves, sideways)
         distances = lengths_of(moves)
         worthwhile = (distances > finest) & (distances <= LONGEST_MOVE * tolerance)
         points = np.where(worthwhile[:, None], home + moves, home)
     return replace(network, points=points)
 
 
-def least_squares_moves(points: Floats, owners: Ints, lines: Floats, weights: Floats) -> Floats:
-    """(P, 2) the move that brings each point nearest to its own `lines` (n, 2, 2)."""
+def least_squares_moves(
+    points: Floats, owners: Ints, lines: Floats, weights: Floats
+) -> tuple[Floats, Floats]:
+    """(P, 2) the move that brings each point nearest to its own `lines` (n, 2, 2).
+
+    Also gives the part of each move that is square to the lines' main direction.
+    """
     spans = lines[:, 1] - lines[:, 0]
     lengths = lengths_of(spans)
     normals = spans[:, ::-1] * (-1, 1) / np.where(lengths > 0, lengths, 1)[:, None]
@@ -64,4 +70,6 @@ def least_squares_moves(points: Floats, owners: Ints, lines: Floats, weights: Fl
     xx, yy = xx + STAY_WEIGHT, yy + STAY_WEIGHT
     moves: Floats = np.column_stack([yy * pull_x - xy * pull_y, xx * pull_y - xy * pull_x])
     moves /= (xx * yy - xy * xy)[:, None]
-    return moves
+    angles = np.arctan2(2 * xy, xx - yy) / 2
+    across = np.column_stack([np.cos(angles), np.sin(angles)])
+    return moves, across * (moves * across).sum(axis=1, keepdims=True)

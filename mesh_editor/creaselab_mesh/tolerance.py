@@ -21,7 +21,7 @@ from creaselab_mesh.straighten import straighten
 # Shares of the drawing's longer side.
 ROUNDING = 2.0**-24
 SLIVER = 1e-5
-FINE = 2.0**-13
+FINE = 2.0**-12
 WIDEST_GAP = 2.0**-8
 # Shares of the mean spacing of its lines, which protect a dense drawing.
 FINE_OF_SPACING = 1 / 64
@@ -56,10 +56,10 @@ class Trial:
     network: Network
     faults: int
     """Loose ends, and drawn segments that vanished."""
-    nearest_miss: float
-    """The least distance from a vertex to another vertex or an edge."""
+    near_misses: Floats
+    """The distance from each vertex to the nearest other vertex or edge, where that is small."""
     loose_gaps: Floats
-    """How far each loose end falls short of something or overshoots it."""
+    """The near misses of loose ends, which fall short of something or overshoot it."""
 
 
 def scales_of(segments: Floats) -> Scales:
@@ -100,28 +100,44 @@ def join_lines(drawing: Drawing, scales: Scales, tolerance: float | None) -> tup
 
 def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
     best = latest = attempt(drawing, start, scales, scales.rounding)
-    while latest.tolerance < scales.widest_gap:
-        noise = max(scales.fine, NOISE_SPREAD * best.tolerance)
-        noisy = latest is best and best.nearest_miss <= noise
-        gaps = latest.loose_gaps[latest.loose_gaps <= scales.widest_gap]
-        if not noisy and not len(gaps):
-            break
-        # Half the gaps at a time, so that the number of trials stays small.
-        wanted = float(np.median(gaps)) if len(gaps) else best.nearest_miss
-        tolerance = min(STEP * max(wanted, latest.tolerance), scales.widest_gap)
+    # Half the gaps at a time, so that the number of trials stays small.
+    while len(latest.loose_gaps) and latest.tolerance < scales.widest_gap:
+        wanted = max(float(np.median(latest.loose_gaps)), latest.tolerance)
+        latest = attempt(drawing, start, scales, min(STEP * wanted, scales.widest_gap))
+        best = latest if latest.faults < best.faults else best
+
+    # Noise also leaves tiny edges and slivers where no end is loose. Try to close all, and then fewer.
+    ceiling = scales.widest_gap
+    while True:
+        noise = min(max(scales.fine, NOISE_SPREAD * best.tolerance), ceiling)
+        misses = best.near_misses[best.near_misses <= noise]
+        tolerance = min(STEP * max(float(misses.max(initial=0)), best.tolerance), ceiling)
+        if not len(misses) or tolerance <= best.tolerance:
+            return best
         latest = attempt(drawing, start, scales, tolerance)
-        if latest.faults < best.faults or (noisy and latest.faults == best.faults and wanted <= noise):
+        if latest.faults <= best.faults:
             best = latest
-    return best
+        else:
+            ceiling = tolerance / STEP
 
 
 def attempt(drawing: Drawing, start: Network, scales: Scales, tolerance: float) -> Trial:
     network, contacts = node(start, tolerance, scales.widest_gap)
+    drawn_lengths = lengths_of(drawing.segments[:, 1] - drawing.segments[:, 0])
+    vanished = drawn_lengths > scales.sliver
+    vanished[network.sources] = False
     clearances = np.full(len(network.points), np.inf)
     np.minimum.at(clearances, contacts.vertices, contacts.distances)
     np.minimum.at(clearances, network.edges.ravel(), np.repeat(network.lengths, 2))
-    loose = network.degrees == 1
-    vanished = lengths_of(drawing.segments[:, 1] - drawing.segments[:, 0]) > scales.sliver
-    vanished[network.sources] = False
+    loose, near = network.degrees == 1, clearances <= scales.widest_gap
     faults = int(loose.sum() + vanished.sum())
-    return Trial(tolerance, network, faults, float(clearances.min()), clearances[loose])
+    # The two ends of a short segment are close on purpose.
+    detail = np.full(len(network.points), np.inf)
+    surviving = drawn_lengths[network.sources[network.opens_chain]]
+    np.minimum.at(
+        detail,
+        network.chain_ends.ravel(),
+        np.repeat(np.where(surviving > scales.sliver, surviving, np.inf), 2),
+    )
+    missed = near & (STEP * clearances < detail)
+    return Trial(tolerance, network, faults, clearances[missed], clearances[near & loose])

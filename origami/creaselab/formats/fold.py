@@ -22,7 +22,7 @@ from creaselab.formats.fold_document import (
     quoted,
 )
 from creaselab_lattice.material import Material, material_named
-from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import distinct_edges, loop_sides
@@ -34,6 +34,8 @@ FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
 # The thickest that a flat frame may be, as a share of its size.
 FLATNESS = 1e-5
+# Shares of the area that may be turned over in a frame that is not folded.
+TURNED_BY_ROUNDING, TURNED_BY_MISTAKE = 1e-6, 0.1
 
 
 def read_fold(data: bytes, tolerance: float | None = None) -> Design:
@@ -42,7 +44,7 @@ def read_fold(data: bytes, tolerance: float | None = None) -> Design:
     ours = check_version(document)
     frames = frames_of(document)
     frame, mesh, repairs = find_flat_frame(document, frames, ours)
-    if ours and (mesh.assignments != "J").any() and any(other.has_class("foldedForm") for other in frames):
+    if ours and any(other.has_class("foldedForm") for other in frames):
         found = planarize(untriangulated(mesh), tolerance or 0.0)
         pattern, mended = found.pattern, list(found.repairs)
     else:
@@ -121,9 +123,7 @@ def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh,
         return None
     edges, (starts, loops) = frame.edges(len(vertices)), frame.faces(len(vertices))
     mesh = ListedMesh(vertices, edges, np.full(len(edges), "U"), np.zeros(len(edges)), starts, loops)
-    if not frame.has_class("creasePattern") and (
-        mesh.folded_flat or (frame.has_class("foldedForm") and not len(loops))
-    ):
+    if is_folded_flat(frame, mesh):
         return None
     if mesh.areas.sum() < 0 if len(loops) else y_down:
         mesh = replace(mesh, vertices=vertices * (1, -1) + 0.0)
@@ -138,6 +138,15 @@ def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh,
     return replace(mesh, assignments=letters, angles=angles), repairs
 
 
+def is_folded_flat(frame: Frame, mesh: ListedMesh) -> bool:
+    """Classes can't decide alone: folded frames often have none, and Origami Simulator calls all folded."""
+    if frame.has_class("creasePattern"):
+        return mesh.turned_share > TURNED_BY_MISTAKE and mesh.stacked
+    if frame.has_class("foldedForm"):
+        return not len(mesh.areas) or mesh.stacked
+    return mesh.turned_share > TURNED_BY_ROUNDING and mesh.stacked
+
+
 def in_plane(coordinates: Floats) -> Floats | None:
     """(V, 2) the coordinates without the one that is constant, if one is."""
     extents = np.ptp(coordinates, axis=0)
@@ -147,7 +156,7 @@ def in_plane(coordinates: Floats) -> Floats | None:
     return None
 
 
-def edges_of_faces(starts: Ints, loops: Ints) -> tuple[Ints, np.typing.NDArray[np.bool_]]:
+def edges_of_faces(starts: Ints, loops: Ints) -> tuple[Ints, Bools]:
     """The faces' sides, and which of them two faces share."""
     sides = loop_sides(starts, loops)
     first, same = distinct_edges(sides)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 import re
 from collections.abc import Callable
@@ -63,8 +62,6 @@ def load(path: str | os.PathLike[str], *, tolerance: float | None = None) -> Des
     """
     path = Path(path)
     try:
-        if tolerance is not None and not 0 <= tolerance < math.inf:
-            raise InputError(f"the tolerance must be a length of 0 or more, not {tolerance}")
         data = read_bytes(path)
         return format_of(path, data).read(data, tolerance)
     except InputError as error:
@@ -90,17 +87,18 @@ def writer_for(path: Path) -> Callable[[Design], bytes]:
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise InputError("this is a folder, not a file")
     try:
+        if path.is_dir():
+            raise InputError("this is a folder, not a file")
         with path.open("rb") as file:
-            oversized = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
-            data = b"" if oversized else file.read(MAX_FILE_BYTES + 1)
+            # A pipe has no size, so it is read up to the limit.
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > MAX_FILE_BYTES else file.read(size or MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError("there is no such file") from None
     except OSError as error:
         raise InputError(f"can't be read: {(error.strerror or str(error)).lower()}") from None
-    if oversized or len(data) > MAX_FILE_BYTES:
+    if max(size, len(data)) > MAX_FILE_BYTES:
         raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     if not data.strip():
         raise InputError("the file is empty")
