@@ -91,5 +91,5 @@ def _share_palette(frames: list[Image], background: Rgb) -> None:
 
 def _packed(frame: Image) -> Ints:
     """(H, W) each pixel as one number, with red in the lowest byte."""
-    words = np.frombuffer(frame.tobytes("raw", "RGBX"), "<u4")
-    return (words & 0xFFFFFF).reshape(frame.height, frame.width)
+    words: Ints = np.frombuffer(frame.tobytes("raw", "RGBX"), "<u4") & 0xFFFFFF
+    return words.reshape(frame.height, frame.width)
