@@ -12,22 +12,13 @@ from dataclasses import dataclass
 from tinycss2 import color4
 
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.repairs import LINE_NAMES
 
 Colour = tuple[int, int, int]
 """Red, green and blue, each from 0 to 255."""
 
 IGNORED = ""
 """In place of a FOLD letter: the line is no part of the pattern."""
-
-KIND_NAMES = {
-    "B": "border",
-    "M": "mountain",
-    "V": "valley",
-    "F": "flat crease",
-    "U": "free hinge",
-    "C": "cut",
-    "J": "join",
-}
 
 STANDARD_COLOURS: dict[Colour, str] = {
     (0, 0, 0): "B",
@@ -154,7 +145,7 @@ class LineMap:
 
 def _parse_kind(key: str, value: str) -> LineKind:
     word, colon, degrees = (part.strip() for part in value.partition(":"))
-    letter = word.upper() if word.upper() in KIND_NAMES else letter_of_name(word)
+    letter = word.upper() if word.upper() in LINE_NAMES else letter_of_name(word)
     if word.lower() == "ignore":
         letter = IGNORED
     if letter is None:

@@ -36,8 +36,13 @@ PROPERTIES = frozenset(
     }
 )
 MAX_STYLE_CHARACTERS = 1_000_000
+MAX_INLINE_CHARACTERS = 50_000
 MAX_SELECTOR_STEPS = 10_000_000
 
+_CHARACTERS_A_STEP = 32
+# How the CSS libraries fail on absurd input. They compile selectors to Python.
+_OVERWHELMED = (RecursionError, MemoryError, SyntaxError, ValueError, OverflowError)
+_TOO_MUCH = "is nested too deeply or has an absurdly long number"
 _NEEDS_TOKENIZER = re.compile(r"""["'\\!{\[@]|/\*|\([^();]*+[(;]""")
 _EMBEDDED_DATA = re.compile(r"base64,[\w+/=\s]++")
 _PAINT_WORDS = ("none", "inherit", "initial", "unset", "currentcolor", "context-", "url(", "var(")
@@ -59,18 +64,27 @@ class Cascade:
         matcher = cssselect2.Matcher()
         for sheet in root.iter("style"):
             assert isinstance(sheet, Node)
+            if not _is_for_screens(sheet.get("media", "")):
+                continue
+            text = self._sheet_text(sheet)
             try:
-                if _is_for_screens(sheet.get("media", "")):
-                    rules = tinycss2.parse_stylesheet(self._sheet_text(sheet), True, True)
-                    self._add_rules(matcher, rules, sheet)
-            except (RecursionError, MemoryError, SyntaxError):  # Selectors are compiled to Python.
-                raise InputError(f"{sheet.place}: the style sheet is nested too deeply") from None
-        if matcher.order:
-            for element in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
-                matched = [each for *_, declarations in matcher.match(element) for each in declarations]
-                self._spend(len(matched))
-                if matched:
-                    self._matched[element.etree_element] = matched
+                self._add_rules(matcher, tinycss2.parse_stylesheet(text, True, True), sheet)
+            except InputError:
+                raise
+            except _OVERWHELMED:
+                raise InputError(f"{sheet.place}: the style sheet {_TOO_MUCH}") from None
+        try:
+            if matcher.order:
+                self._match(matcher)
+        except RecursionError:
+            raise InputError("a style rule looks at too many elements at once") from None
+
+    def _match(self, matcher: Any) -> None:
+        for element in cssselect2.ElementWrapper.from_html_root(self._root).iter_subtree():
+            matched = [each for *_, declarations in matcher.match(element) for each in declarations]
+            self._spend(len(matched))
+            if matched:
+                self._matched[element.etree_element] = matched
 
     def declared(self, node: Node) -> dict[str, str]:
         """Attributes give way to style sheets, those to `style`, and all to !important."""
@@ -82,7 +96,7 @@ class Cascade:
         return values
 
     def _sheet_text(self, sheet: Node) -> str:
-        text = _EMBEDDED_DATA.sub("", "".join(sheet.itertext()))
+        text = _EMBEDDED_DATA.sub("", sheet.text or "")
         self._characters += len(text)
         if self._characters > MAX_STYLE_CHARACTERS:
             raise InputError(f"{sheet.place}: styles pass the limit of {MAX_STYLE_CHARACTERS:,} characters")
@@ -123,7 +137,7 @@ class Cascade:
 
         def metered(element: Any) -> bool:
             depth = len(element.ancestors) if climbs else 0
-            self._spend(breadth * math.comb(depth + climbs, climbs))
+            self._spend(breadth * math.comb(depth + climbs, climbs) * (1 + len(text) // _CHARACTERS_A_STEP))
             return test(element)
 
         return metered
@@ -139,13 +153,14 @@ class Cascade:
 
 def parse_declarations(text: str) -> list[Declaration]:
     """The declarations of a `style` attribute that bear on a crease pattern."""
-    if len(text) > MAX_STYLE_CHARACTERS:
-        raise InputError(f"its style passes the limit of {MAX_STYLE_CHARACTERS:,} characters")
+    text = _EMBEDDED_DATA.sub("", text)
+    if len(text) > MAX_INLINE_CHARACTERS:
+        raise InputError(f"its style passes the limit of {MAX_INLINE_CHARACTERS:,} characters")
     if _NEEDS_TOKENIZER.search(text):
         try:
             return _from_tokens(text)
-        except RecursionError:
-            raise InputError("its style is nested too deeply") from None
+        except _OVERWHELMED:
+            raise InputError(f"its style {_TOO_MUCH}") from None
     # Inkscape gives every line a long style of its own, which splits many times faster than it tokenizes.
     parts = (part.partition(":") for part in text.split(";"))
     pairs = ((name.strip().lower(), value.strip()) for name, _, value in parts)

@@ -11,7 +11,6 @@ import numpy as np
 
 from creaselab.formats.line_kinds import (
     IGNORED,
-    KIND_NAMES,
     STANDARD_COLOURS,
     Colour,
     LineMap,
@@ -24,6 +23,7 @@ from creaselab.formats.safe_xml import quoted
 from creaselab.formats.svg.scene import Look, Shape
 from creaselab_mesh.arrays import Floats, Letters
 from creaselab_mesh.drawing import Repair
+from creaselab_mesh.repairs import LINE_NAMES
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,12 @@ def find_meanings(shapes: list[Shape], line_map: LineMap) -> tuple[list[Meaning]
     for look in looks:
         if look.colour:
             inks[names[look]].add(letter_of_colour(look.colour))
-    meanings: dict[Look | None, Meaning] = {
-        look: _meaning(look, line_map, names[look] if len(inks[names[look]]) < 2 else "") for look in looks
-    }
+    # Names stand in for strokes only if the style sheet is missing; otherwise those shapes are fills.
+    stroked = any(look.stroked for look in looks)
+    meanings: dict[Look | None, Meaning] = {}
+    for look in looks:
+        trusted = len(inks[names[look]]) < 2 and (look.stroked or not stroked)
+        meanings[look] = _meaning(look, line_map, names[look] if trusted else "")
     meanings[None] = Meaning(IGNORED)
     unused = line_map.unused({key for look in looks for key in _keys(look)})
     repairs = [Repair("map", f"No line has the colour or layer {entry!r} of the map.") for entry in unused]
@@ -66,10 +69,10 @@ def _meaning(look: Look, line_map: LineMap, name: str) -> Meaning:
     if kind := line_map.find(_keys(look)):
         note = "" if kind.letter else "A shape was left out, as the map asks."
         return Meaning(kind.letter, angle if kind.angle is None else kind.angle, note)
-    if style.assignment:
-        return Meaning(style.assignment, angle)
-    if style.angle:
-        return Meaning("V" if style.angle > 0 else "M", angle)
+    if stated := style.assignment or (style.angle and ("V" if style.angle > 0 else "M")):
+        if look.colour and {stated, letter_of_colour(look.colour)} == {"M", "V"}:
+            return _overruled(look.colour, stated, angle, "its data attributes")
+        return Meaning(stated, angle)
 
     named = letter_of_name(name)
     if not look.stroked:
@@ -80,21 +83,24 @@ def _meaning(look: Look, line_map: LineMap, name: str) -> Meaning:
         letter = named or "U"
         paint = quoted(style.stroke)
         return Meaning(
-            letter, angle, f"The stroke {paint} is no plain colour; it was read as {KIND_NAMES[letter]}"
+            letter, angle, f"The stroke {paint} is no plain colour; it was read as {LINE_NAMES[letter]}"
         )
     letter, ink = letter_of_colour(look.colour), hex_colour(look.colour)
     if not look.opacity and letter not in ("M", "V"):  # A clear mountain or valley is one of no angle.
         return Meaning(IGNORED, note="A transparent shape was left out.")
     if named == letter or (named, letter) == ("C", "B"):  # Cutters call the outline a cut.
         return Meaning(letter, angle)
-    if named in ("M", "V") or (named and letter not in ("M", "V")):
-        return Meaning(
-            named, angle, f"The colour {ink} was read as {KIND_NAMES[named]}, after the name {quoted(name)}"
-        )
+    if named and not (named == "F" and letter in ("M", "V")):  # A layer "flat" may be the unfolded view.
+        return _overruled(look.colour, named, angle, f"the name {quoted(name)}")
     if letter == IGNORED:
         return Meaning(IGNORED, note="A white line was left out.")
-    note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {KIND_NAMES[letter]}"
+    note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {LINE_NAMES[letter]}"
     return Meaning(letter, angle, note, by_shade=is_grey(look.colour))
+
+
+def _overruled(colour: Colour, letter: str, angle: float, source: str) -> Meaning:
+    note = f"The colour {hex_colour(colour)} was read as {LINE_NAMES[letter]}, going by {source}"
+    return Meaning(letter, angle, note)
 
 
 def signed_angles(letters: Letters, sizes: Floats) -> Floats:

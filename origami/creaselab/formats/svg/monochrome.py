@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 from creaselab.formats.curves import REACH
-from creaselab.formats.line_kinds import KIND_NAMES
 from creaselab.formats.svg.meaning import Meaning
 from creaselab.formats.svg.scene import Look, Shape
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.repairs import LINE_NAMES
 
 # Oriedita's valleys are #a2a2a2. The greys of guide lines (gray, silver, lightgray) lie outside this range.
 _VALLEY_GREYS = range(0x90, 0xB1)
@@ -21,40 +21,43 @@ def read_monochrome(
     shapes: list[Shape], meanings: list[Meaning], segments: Floats, owners: Ints
 ) -> tuple[list[Meaning], Bools]:
     """New meanings if the drawing has no colour, and which segments lie on its outline and stay borders."""
-    drawn = [int(index) for index in np.unique(owners)]
-    if any(meanings[index].letter in ("M", "V") for index in drawn):
+    if any(meanings[index].letter not in ("B", "F") for index in np.unique(owners)):
         return meanings, np.zeros(len(segments), bool)
-    rim = shapely.LineString(segments.reshape(-1, 2)).convex_hull.boundary
-    size = np.ptp(segments.reshape(-1, 2), axis=0).max()
+    points = segments.reshape(-1, 2)
+    rim = shapely.LineString(points).convex_hull.boundary
     shapely.prepare(rim)
-    on_rim = shapely.dwithin(rim, shapely.points(segments.mean(axis=1)), REACH * size)
-    for end in (0, 1):
-        on_rim &= shapely.dwithin(rim, shapely.points(segments[:, end]), REACH * size)
-    inside = {
-        int(index): look
+    reach = REACH * np.ptp(points, axis=0).max()
+    ends_on_rim = np.asarray(shapely.dwithin(rim, shapely.points(segments), reach))
+    on_rim = ends_on_rim.all(axis=1) & shapely.dwithin(rim, shapely.points(segments.mean(axis=1)), reach)
+    styles = {
+        int(index): _line_style(look, meanings[index])
         for index in np.unique(owners[~on_rim])
         if meanings[index].by_shade and (look := shapes[index].look)
     }
-    styles = {index: _line_style(look, meanings[index]) for index, look in inside.items()}
-    # A closed black outline with no ends on the rim is a hole, whatever the other lines are.
-    reaching = _reaching_shapes(segments, owners, rim, REACH * size)
-    holes = {index for index in inside if shapes[index].node.tag != "line" and index not in reaching}
-    holes = {index for index in holes & _closed_shapes(segments, owners) if styles[index] == "Black"}
-    present = {style for index, style in styles.items() if index not in holes}
+    for index in _outlines(segments, owners, ends_on_rim[:, 0] | ends_on_rim[:, 1], reach):
+        if styles.get(index) == "Black":
+            del styles[index]
 
-    letters = {"Dashed": "V", "Dash-dotted": "M"}
-    if "Dash-dotted" not in present and "Black" in present:
-        letters["Black"] = "M" if present & {"Dashed", "Grey"} else "U"
-        if "Dashed" not in present:
-            letters["Grey"] = "V"
+    letters = _letters_of_styles(set(styles.values()))
     meanings = list(meanings)
     changed = np.zeros(len(shapes), bool)
     for index, style in styles.items():
-        if style in letters and index not in holes:
-            note = f"{style} lines inside a drawing without colour were read as {KIND_NAMES[letters[style]]}"
+        if style in letters:
+            note = f"{style} lines inside a drawing without colour were read as {LINE_NAMES[letters[style]]}"
             meanings[index] = replace(meanings[index], letter=letters[style], note=note)
             changed[index] = True
     return meanings, on_rim & changed[owners]
+
+
+def _letters_of_styles(present: set[str]) -> dict[str, str]:
+    """Solid black is the mountain only where something else is the valley and nothing else the mountain."""
+    if "Dash-dotted" in present:
+        return {"Dash-dotted": "M", "Dashed": "V", "Black": "F"}
+    if "Dashed" in present:
+        return {"Dashed": "V", "Black": "M"}
+    if {"Black", "Grey"} <= present:
+        return {"Grey": "V", "Black": "M"}
+    return {"Black": "U"}
 
 
 def _line_style(look: Look, meaning: Meaning) -> str:
@@ -65,13 +68,11 @@ def _line_style(look: Look, meaning: Meaning) -> str:
     return "Grey" if look.colour and max(look.colour) in _VALLEY_GREYS else "Guide"
 
 
-def _reaching_shapes(segments: Floats, owners: Ints, rim: shapely.Geometry, reach: float) -> set[int]:
-    near = np.any(shapely.dwithin(rim, shapely.points(segments), reach), axis=1)
-    return set(owners[near].tolist())
-
-
-def _closed_shapes(segments: Floats, owners: Ints) -> set[int]:
-    """The shapes in which exactly two segments meet at every point."""
-    ends = np.column_stack([np.repeat(owners, 2), segments.reshape(-1, 2)])
-    points, counts = np.unique(ends, axis=0, return_counts=True)
-    return set(owners.tolist()) - set(points[counts != 2, 0].astype(int).tolist())
+def _outlines(segments: Floats, owners: Ints, reaching: Bools, reach: float) -> set[int]:
+    """The closed shapes that span the drawing, as its border does, or keep off its rim, as a hole does."""
+    points, point_owners = segments.reshape(-1, 2), np.repeat(owners, 2)
+    rows, counts = np.unique(np.column_stack([point_owners, points]), axis=0, return_counts=True)
+    closed = set(owners.tolist()) - set(rows[counts != 2, 0].astype(int).tolist())
+    sides = np.column_stack([points - points.min(axis=0), points.max(axis=0) - points]) <= reach
+    spanning = set.intersection(*(set(point_owners[side].tolist()) for side in sides.T))
+    return closed - (set(owners[reaching].tolist()) - spanning)

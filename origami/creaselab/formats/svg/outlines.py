@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Mapping
 
 from creaselab.formats.curves import arc_pieces
-from creaselab.formats.limits import MAX_SEGMENTS
+from creaselab.formats.limits import MAX_CURVE_PIECES, MAX_SEGMENTS
 from creaselab.formats.safe_xml import quoted
 from creaselab.formats.svg.syntax import NUMBER, SEPARATOR, Box, parse_length
 from creaselab_mesh.errors import InputError
@@ -36,20 +36,18 @@ class Pen:
         self.pieces = array("d")
         """Eight numbers for each cubic."""
         self.start = self.at = 0j
-        self._strokes = 0
 
     def move(self, point: complex) -> None:
-        self._count(1)
         self.start = self.at = point
 
     def line(self, end: complex) -> None:
-        self._count(1)
         if end != self.at:
+            _check_count(len(self.lines) // 4 + 1, MAX_SEGMENTS, "segments")
             self.lines.extend((self.at.real, self.at.imag, end.real, end.imag))
         self.at = end
 
     def cubic(self, first: complex, second: complex, end: complex) -> None:
-        self._count(1)
+        _check_count(len(self.pieces) // 8 + 1, MAX_CURVE_PIECES, "pieces of curves")
         for point in (self.at, first, second, end):
             self.pieces.extend((point.real, point.imag))
         self.at = end
@@ -75,15 +73,15 @@ class Pen:
             pieces = arc_pieces(next(axes), next(axes), next(axes), cmath.phase(half - centre), sweep)
         except (ArithmeticError, ValueError):
             raise InputError("an arc has numbers that are too large or too small") from None
-        self._count(len(pieces))
+        _check_count(len(self.pieces) // 8 + len(pieces), MAX_CURVE_PIECES, "pieces of curves")
         pieces[0, 0], pieces[-1, 3] = (self.at.real, self.at.imag), (end.real, end.imag)
         self.pieces.frombytes(pieces.tobytes())
         self.at = end
 
-    def _count(self, strokes: int) -> None:
-        self._strokes += strokes
-        if self._strokes > 2 * MAX_SEGMENTS:  # A move and a line for each segment.
-            raise InputError(f"the drawing has more than {MAX_SEGMENTS:,} segments, which is the limit")
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"the drawing has more than {limit:,} {what}, which is the limit")
 
 
 def draw_shape(pen: Pen, tag: str, attributes: Mapping[str, str], view: Box) -> None:
@@ -162,6 +160,8 @@ def _draw_path(pen: Pen, text: str) -> None:
         return
     if text[0] not in "Mm":
         raise InputError(f"the path must begin with M, not {quoted(text)}")
+    if len(text) > MAX_SEGMENTS:  # Counting its letters refuses a flood without reading it.
+        _check_count(sum(map(text.count, "LlHhVvCcSsQqTtAaZz")), MAX_SEGMENTS, "segments")
     pen.at = 0j
     position, command, previous, handle = 0, "", "", 0j
     while position < len(text):

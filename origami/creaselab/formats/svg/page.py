@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from xml.etree.ElementTree import Element
 
 from creaselab.formats.safe_xml import Node
 from creaselab.formats.svg.syntax import (
@@ -66,13 +67,13 @@ def read_credits(root: Node) -> tuple[str, str]:
 
     def first_text(*paths: list[str]) -> str:
         for path in paths:
-            found = list(root.iter(path[0])) if path[0] == "metadata" else [root]
-            for tag in path[1:]:
+            found: list[Element] = [root]
+            for tag in path:
                 found = [child for node in found for child in node if child.tag.lstrip(":") == tag]
             if found and (text := " ".join("".join(found[0].itertext()).split())):
                 return text
         return ""
 
     works = [["metadata", "rdf", "work"], ["metadata", "rdf", "description"], ["metadata"]]
-    title = first_text(["svg", "title"], *([*work, "title"] for work in works))
+    title = first_text(["title"], *([*work, "title"] for work in works))
     return title, first_text(*([*work, "creator"] for work in works))

@@ -31,6 +31,7 @@ from creaselab_mesh.errors import InputError
 
 MAX_COORDINATE = 1e15
 
+_NEGLIGIBLE = 1e-40  # Far below any drawing; the squares of much smaller numbers underflow.
 _CONTAINERS = frozenset({"svg", "g", "a", "switch", "use"})
 _NEVER_DRAWN = frozenset(
     """animate animatemotion animatetransform clippath color-profile cursor defs desc filter font font-face
@@ -41,6 +42,7 @@ _NOT_LINES = {"text": "Text", "flowroot": "Text", "image": "A picture", "foreign
 _CREASE_ATTRIBUTES = ("data-assignment", "data-foldangle")
 _ILLUSTRATOR_ESCAPE = re.compile(r"_x([0-9A-F]{2})_")
 _MAX_NAMES = 32
+_LONGEST_NAME = 200
 
 
 class Look(NamedTuple):
@@ -120,6 +122,7 @@ def collect_scene(root: Node, matrix: Affine, view: Box) -> Scene:
             placed = local[..., :1] * x_axes + local[..., 1:] * y_axes + origins
             if len(wild := shapes[~(np.abs(placed) <= MAX_COORDINATE).all(axis=(1, 2))]):
                 raise InputError(f"{walker.shapes[wild[0]].place}: a coordinate is beyond {MAX_COORDINATE:g}")
+            placed[np.abs(placed) < _NEGLIGIBLE] = 0
             outlines.append((placed, shapes))
     repairs = [*walker.cascade.repairs, *walker.repairs]
     return Scene(walker.shapes, *outlines[0], *outlines[1], repairs)
@@ -210,13 +213,8 @@ class _Walker:
 
     def _draw(self, node: Node, context: _Context, user: Node | None) -> None:
         declared = self._declared(node)
-        key = context.style, tuple(item for item in declared.items() if item[0] != "transform")
-        if key not in self._styles:
-            self._styles[key] = inherit(context.style, declared)
-        style, is_shape = self._styles[key], node.tag in SHAPES
-        if declared.get("display", "").lower() == "none" or not (
-            style.visible if is_shape else style.opacity
-        ):
+        style, is_shape = self._shown_style(declared, context.style), node.tag in SHAPES
+        if style is None or not (style.visible if is_shape else style.opacity):
             label = f" {quoted(node.attrib[':label'])}" if ":label" in node.attrib else ""
             self._report(node, f"The hidden {'shape' if is_shape else 'group'}{label} was left out.")
             return
@@ -250,6 +248,14 @@ class _Walker:
                 context = _nested_viewport(node, user, context)
             for child in _chosen(node) if node.tag == "switch" else _children(node):
                 self.visit(child, context)
+
+    def _shown_style(self, declared: dict[str, str], parent: Style) -> Style | None:
+        if declared.get("display", "").lower() == "none":
+            return None
+        key = parent, tuple(item for item in declared.items() if item[0] != "transform")
+        if key not in self._styles:
+            self._styles[key] = inherit(parent, declared)
+        return self._styles[key]
 
     def _add_shape(self, node: Node, context: _Context) -> None:
         draw_shape(self.pen, node.tag, node.attrib, context.view)
@@ -316,11 +322,11 @@ def _chosen(switch: Node) -> list[Node]:
 
 
 def _names(node: Node) -> list[str]:
-    names = node.get("class", "").split()
+    names = node.get("class", "").split(maxsplit=_MAX_NAMES)
     for attribute in (":label", "data-name"):
         if attribute in node.attrib:
             names.append(node.attrib[attribute].strip())
     if node.tag not in SHAPES and node.tag != "use" and "id" in node.attrib:
-        name = node.attrib["id"]
+        name = node.attrib["id"][:_LONGEST_NAME]
         names += [name, _ILLUSTRATOR_ESCAPE.sub(lambda code: chr(int(code[1], 16)), name).replace("_", " ")]
-    return names
+    return [name[:_LONGEST_NAME] for name in names]

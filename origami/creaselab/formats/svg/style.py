@@ -5,20 +5,33 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from creaselab.formats.line_kinds import KIND_NAMES, Colour, letter_of_dashes, letter_of_name, parse_colour
+from creaselab.formats.line_kinds import Colour, letter_of_dashes, letter_of_name, parse_colour
 from creaselab.formats.safe_xml import Node, quoted
 from creaselab.formats.svg.cascade import Cascade, without_profile
 from creaselab.formats.svg.syntax import parse_length, parse_number, parse_opacity, split_list
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.repairs import LINE_NAMES
 
 _URL = re.compile(r"""url\(\s*+["']?+([^"')]*+)["']?+\s*+\)(.*)""", re.IGNORECASE | re.DOTALL)
 _VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,(.*))?\)", re.IGNORECASE | re.DOTALL)
 _MAX_REFERENCE_CHAIN = 8
-_MAX_VARIABLES = 1000
+_LONGEST_PAINT = 300  # Every shape that inherits a paint reads it again.
 _INHERITED = ("", "inherit", "unset")
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """The CSS variables that one element declares, and those that it inherits."""
+
+    own: Mapping[str, str]
+    outer: Variables | None
+
+    def get(self, name: str) -> str | None:
+        return self.own.get(name) or (self.outer.get(name) if self.outer else None)
 
 
 class Style(NamedTuple):
@@ -35,17 +48,15 @@ class Style(NamedTuple):
     """The letter from data-assignment."""
     angle: float | None = None
     """From data-foldAngle, in radians."""
-    variables: tuple[tuple[str, str], ...] = ()
+    variables: Variables | None = None
 
 
 def inherit(parent: Style, declared: Mapping[str, str]) -> Style:
     """The style of an element that declares these properties and data attributes."""
-    variables = dict(parent.variables) | {name: value for name, value in declared.items() if name[:2] == "--"}
-    if len(variables) > _MAX_VARIABLES:
-        raise InputError(f"it has more than {_MAX_VARIABLES:,} CSS variables, which is the limit")
-    style = parent._replace(variables=tuple(variables.items())) if variables else parent
+    own = {name: value[:_LONGEST_PAINT] for name, value in declared.items() if name.startswith("--")}
+    style = parent._replace(variables=Variables(own, parent.variables)) if own else parent
     for name, written in declared.items():
-        value = _substitute(written, variables)
+        value = _substitute(written, style.variables)
         if value.lower() not in _INHERITED:
             try:
                 style = _apply(style, name, value)
@@ -54,10 +65,12 @@ def inherit(parent: Style, declared: Mapping[str, str]) -> Style:
     return style
 
 
-def _substitute(value: str, variables: Mapping[str, str]) -> str:
+def _substitute(value: str, variables: Variables | None) -> str:
     for _ in range(_MAX_REFERENCE_CHAIN):
-        if found := _VARIABLE.fullmatch(value):
-            value = variables.get(found[1].lower(), found[2] or "").strip()
+        found = _VARIABLE.fullmatch(value)
+        if not found:
+            break
+        value = (variables.get(found[1].lower()) if variables else None) or (found[2] or "").strip()
     return value
 
 
@@ -66,9 +79,9 @@ def _apply(style: Style, name: str, value: str) -> Style:
     initial = word == "initial"
     match name:
         case "stroke":
-            return style._replace(stroke="none" if initial else value)
+            return style._replace(stroke="none" if initial else value[:_LONGEST_PAINT])
         case "color" if word != "currentcolor":
-            return style._replace(color="black" if initial else value)
+            return style._replace(color="black" if initial else value[:_LONGEST_PAINT])
         case "stroke-opacity":
             return style._replace(stroke_opacity=1.0 if initial else parse_opacity(value))
         case "opacity" if not initial:
@@ -82,9 +95,9 @@ def _apply(style: Style, name: str, value: str) -> Style:
         case "visibility":
             return style._replace(visible=word not in ("hidden", "collapse"))
         case "data-assignment":
-            letter = value.upper() if value.upper() in KIND_NAMES else letter_of_name(value)
+            letter = value.upper() if value.upper() in LINE_NAMES else letter_of_name(value)
             if letter is None:
-                raise InputError(f"{quoted(value)} is not one of the letters {', '.join(KIND_NAMES)}")
+                raise InputError(f"{quoted(value)} is not one of the letters {', '.join(LINE_NAMES)}")
             return style._replace(assignment=letter)
         case "data-foldangle" if word not in ("null", "undefined"):
             if abs(round(degrees := parse_number(value), 6)) > 180:

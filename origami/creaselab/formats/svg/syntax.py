@@ -175,7 +175,7 @@ def about(matrix: Affine, x: float, y: float) -> Affine:
 
 def parse_origin(text: str, view: Box) -> tuple[float, float]:
     """The point that transform-origin names."""
-    x, y, *_ = *text.split(), "center", "center"
+    x, y, *_ = *text.split(maxsplit=2), "center", "center"
     if x in ("top", "bottom") or y in ("left", "right"):
         x, y = y, x
     words = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
