@@ -15,7 +15,7 @@ from creaselab_mesh.errors import InputError
 MAX_CROSSINGS = 1_000_000
 MAX_NEIGHBOUR_PAIRS = 200_000_000
 PAIRS_IN_A_BATCH = 100_000
-FIRST_BATCH, LARGEST_BATCH = 16, 2048
+FIRST_BATCH, LARGEST_BATCH = 16, 512
 # Radians. Which side of a line a point is on means nothing when it is this nearly in line.
 SIDE_NOISE = 1e-14
 

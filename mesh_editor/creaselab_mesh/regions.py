@@ -19,6 +19,8 @@ from creaselab_mesh.indexing import best_of_groups, components
 FIRST_TIE_CANDIDATES = 8
 TIE_WIDENING = 4
 MAX_TIE_ROUNDS = 100
+# Ties lead this way. It is askew, so that in a row or column of holes each has a neighbour ahead.
+FORWARD = (0.93, 0.37)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Regions:
     on_rim: Bools
     """(E,) the edges that can be reached from outside their own connected group."""
     island_tips: Ints
-    """(n,) the rightmost vertex of each connected group of edges that lies inside a bounded region."""
+    """(n,) the foremost vertex of each connected group of edges that lies inside a bounded region."""
     island_regions: Ints
     """(n,) the region around each such group."""
 
@@ -64,6 +66,12 @@ def trace_loops(following: Ints) -> tuple[Ints, Ints]:
     return loops, np.lexsort((-steps, loops))
 
 
+def advance(points: Floats) -> Floats:
+    """How far forward each point is."""
+    distances: Floats = ((points - points[0]) * FORWARD).sum(axis=1)
+    return distances
+
+
 def find_regions(points: Floats, edges: Ints) -> Regions:
     tails, heads = edges.ravel(), edges[:, ::-1].ravel()
     loops, order = trace_loops(following_sides(points, edges))
@@ -73,7 +81,7 @@ def find_regions(points: Floats, edges: Ints) -> Regions:
     outer = best_of_groups(
         groups, -points[tails, 0], -points[tails, 1], -np.arctan2(backs[:, 1], backs[:, 0])
     )
-    tips, outside = tails[outer], len(tails)
+    tips, outside = tails[best_of_groups(groups, -advance(points)[tails])], len(tails)
     around = np.full(len(outer), outside)
     outward = np.isin(loops, loops[outer])
     inner = order[~outward[order]]
@@ -105,20 +113,20 @@ def loop_areas(points: Floats, starts: Ints, vertices: Ints) -> Floats:
 
 
 def tie_islands(points: Floats, edges: Ints, tips: Ints, clearance: float, finest: float) -> Ints:
-    """(n, 2) an edge from each island's rightmost vertex to a vertex further right, crossing nothing.
+    """(n, 2) an edge from each island's foremost vertex to a vertex further forward, crossing nothing.
 
-    Since every tie leads right, a chain of them ends on the outline, and none divides a face.
+    Since every tie leads forward, a chain of them ends on the outline, and none divides a face.
     """
     ties = np.empty((0, 2), np.intp)
     if not len(tips):
         return ties
     from scipy.spatial import KDTree
 
-    tree, count = KDTree(points), FIRST_TIE_CANDIDATES
+    tree, count, ahead = KDTree(points), FIRST_TIE_CANDIDATES, advance(points)
     for _ in range(MAX_TIE_ROUNDS):
         nearest = np.asarray(tree.query(points[tips], min(count, len(points)))[1])
         offers = np.column_stack([np.repeat(tips, nearest.shape[1]), nearest.ravel()])
-        offers = offers[points[offers[:, 1], 0] > points[offers[:, 0], 0]]
+        offers = offers[ahead[offers[:, 1]] > ahead[offers[:, 0]]]
         offers = offers[~obstructed(points, np.concatenate([edges, ties]), offers, clearance)]
         offers = offers[best_of_groups(offers[:, 0])]
         if len(offers) < len(tips):

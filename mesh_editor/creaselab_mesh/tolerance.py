@@ -28,6 +28,8 @@ FINE_OF_SPACING = 1 / 64
 WIDEST_GAP_OF_SPACING = 1 / 4
 # A near miss up to this many times the tolerance belongs to the same noise.
 NOISE_SPREAD = 4.0
+# Noise makes this many times more near misses than chance does.
+NOISE_EXCESS = 4.0
 STEP = 2.0
 # Far from the origin, coordinates are coarse. In units of their last place.
 ROUNDING_STEPS = 8
@@ -107,9 +109,11 @@ def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
         best = latest if latest.faults < best.faults else best
 
     # Noise also leaves tiny edges and slivers where no end is loose. Try to close all, and then fewer.
-    ceiling = scales.widest_gap
+    ceiling, known = scales.widest_gap, best.tolerance if best.tolerance > scales.rounding else 0
     while True:
         noise = min(max(scales.fine, NOISE_SPREAD * best.tolerance), ceiling)
+        if not stands_out(best.near_misses, noise, scales.widest_gap):
+            noise = min(noise, max(min(scales.sliver, scales.fine), NOISE_SPREAD * known))
         misses = best.near_misses[best.near_misses <= noise]
         tolerance = min(STEP * max(float(misses.max(initial=0)), best.tolerance), ceiling)
         if not len(misses) or tolerance <= best.tolerance:
@@ -119,6 +123,12 @@ def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
             best = latest
         else:
             ceiling = tolerance / STEP
+
+
+def stands_out(misses: Floats, noise: float, widest: float) -> bool:
+    """Whether misses crowd below `noise`. Exact lines at odd angles miss by every distance alike."""
+    expected = noise / widest
+    return bool((misses <= noise).sum() >= len(misses) * min(NOISE_EXCESS * expected, (1 + expected) / 2))
 
 
 def attempt(drawing: Drawing, start: Network, scales: Scales, tolerance: float) -> Trial:

@@ -94,6 +94,16 @@ def test_dense_pleats_are_not_taken_for_noise():
     assert (found.pattern.face_count, found.repairs) == (5000, ())
 
 
+def test_exact_lines_at_odd_angles_are_not_taken_for_noise():
+    heights = np.random.default_rng(0).uniform(0, 100, (30, 2))
+    lines = [("M", (0, left), (100, right)) for left, right in heights]
+    crossings = (
+        np.subtract.outer(*[heights[:, 0]] * 2) * np.subtract.outer(*[heights[:, 1]] * 2) < 0
+    ).sum() // 2
+    found = planarized(SHEET, *lines)
+    assert (found.pattern.face_count, found.repairs) == (1 + len(lines) + crossings, ())
+
+
 def test_a_given_tolerance_decides():
     lines = SHEET, ("M", (50, 0), (50, 98))
     assert kinds(planarized(*lines)) == {"loose-end": 1}
