@@ -91,7 +91,7 @@ _KINDS = (
             _degrees(
                 "angle", "between a square's side and its pleat; the square turns twice this", 45, 10, 45
             ),
-            Parameter("margin", "paper round each square, in its sides", 0.75, 0.75, 10),
+            Parameter("margin", "paper round each square, in its sides", 1.0, 0.75, 10),
         ),
     ),
     Kind(
