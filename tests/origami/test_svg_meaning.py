@@ -160,6 +160,8 @@ def test_a_hollow_outline_without_colour_stays_the_border(tmp_path, outline):
         ("<lien/>", "unknown element"),
         ('<style>@import "other.css";</style>', "imported style sheet"),
         ("<style>line:odd{stroke:blue}</style>", "'line:odd' was skipped"),
+        ("<style>line:nth-child(2n+){stroke:blue}</style>", "was skipped"),
+        ("<style>line:nth-child(+){stroke:blue}</style>", "was skipped"),
         ('<circle cx="40" cy="100" r="2" fill="white" stroke="black"/>', "dot"),
         ('<path d="M230 10h50v50z" stroke="black"/>', "beside the pattern"),
     ],
@@ -186,6 +188,15 @@ def test_a_punched_hole_is_no_dot(ring):
     got = read(f'{BORDER}{RED}<circle {ring} r="2" stroke="black"/>')
     assert len(got.drawing.segments) >= 5 + 12
     assert not got.repairs
+
+
+def test_a_black_grid_is_left_out_but_not_a_border_drawn_too_long():
+    grid = "".join(f'<path d="M{n} -9V109"/><path d="M-9 {n}H209"/>' for n in (20, 50, 80))
+    sides = "".join(f'<path d="{d}"/>' for d in ("M-5 0H205", "M-5 100H205", "M0 -5V105", "M200 -5V105"))
+    got = read(f'{BORDER}{RED}<g stroke="black">{grid}</g>')
+    assert got.drawing.assignments.tolist() == list("BBBBM")
+    assert ["construction grid" in message for _, message in notes(got, "dropped")] == [True] * 6
+    assert read(f'<g stroke="black">{sides}</g>{RED}').drawing.assignments.tolist() == list("BBBBM")
 
 
 def test_a_map_overrides_every_guess():

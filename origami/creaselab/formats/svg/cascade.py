@@ -42,6 +42,8 @@ MAX_SELECTOR_STEPS = 10_000_000
 _CHARACTERS_A_STEP = 32
 # How the CSS libraries fail on absurd input. They compile selectors to Python.
 _OVERWHELMED = (RecursionError, MemoryError, SyntaxError, ValueError, OverflowError)
+# A selector that stops short, such as :nth-child(2n+), escapes as one of the built-in errors.
+_BAD_SELECTOR = (cssselect2.SelectorError, AttributeError, RuntimeError, StopIteration, TypeError, ValueError)
 _TOO_MUCH = "is nested too deeply or has an absurdly long number"
 _NEEDS_TOKENIZER = re.compile(r"""["'\\!{\[@]|/\*|\([^();]*+[(;]""")
 _EMBEDDED_DATA = re.compile(r"base64,[\w+/=\s]++")
@@ -119,7 +121,9 @@ class Cascade:
             return
         try:
             selectors = cssselect2.compile_selector_list(rule.prelude)
-        except (cssselect2.SelectorError, NotImplementedError, ValueError, TypeError):
+        except RecursionError:
+            raise
+        except _BAD_SELECTOR:
             self._skip(sheet, f"The style rule for {quoted(tinycss2.serialize(rule.prelude))} was skipped.")
             return
         texts = "".join("\0" if token == "," else token.serialize() for token in rule.prelude).split("\0")

@@ -1,11 +1,11 @@
-"""Finds stroked shapes that are no part of the pattern: vertex dots, and figures beside the sheet."""
+"""Finds stroked shapes that are no part of the pattern: vertex dots, guide lines, and figures beside it."""
 
 from __future__ import annotations
 
 import numpy as np
 import shapely
 
-from creaselab.formats.curves import piece_bounds
+from creaselab.formats.curves import REACH, piece_bounds
 from creaselab.formats.svg.scene import Scene
 from creaselab_mesh.arrays import Bools, Floats, Letters
 
@@ -14,6 +14,8 @@ LARGEST_DOT = 0.05
 LARGEST_EMPTY_DOT = 0.005
 FIGURE_GAP = 0.01
 _DOT_OFFSET = 0.25  # Of the dot's width.
+_GUIDE_CROSSINGS = 3  # A side of a sheet, drawn too long, crosses two others.
+_MAX_GUIDES = 1500  # Their crossings grow with the square of this.
 
 
 def shape_bounds(scene: Scene) -> Floats:
@@ -65,3 +67,27 @@ def find_figures(bounds: Floats, letters: Letters, kept: Bools) -> Bools:
         creased = bands[creases[rows]]
         figures[rows] = (bands < creased.min()) | (bands > creased.max())
     return figures
+
+
+def find_guides(scene: Scene, bounds: Floats, letters: Letters, kept: Bools) -> Bools:
+    """The lines of a black construction grid. Unlike borders, they end loose and cross each other often."""
+    guides = np.zeros(len(kept), bool)
+    black = kept & (letters == "B")
+    rows = np.flatnonzero(black[scene.line_shapes])
+    if not (kept & np.isin(letters, ["M", "V"])).any() or not 0 < len(rows) <= _MAX_GUIDES:
+        return guides
+    reach = REACH * np.ptp(bounds[kept].reshape(-1, 2), axis=0).max()
+    lines, shapes = scene.lines[rows], scene.line_shapes[rows]
+    ends = np.asarray(shapely.points(lines.reshape(-1, 2)))
+    company = np.bincount(shapely.STRtree(ends).query(ends, predicate="dwithin", distance=reach)[0])
+    spans = lines[:, 1] - lines[:, 0]
+    lengths = np.hypot(*spans.T)
+    loose = (company.reshape(-1, 2).min(axis=1) == 1) & (lengths > 2 * reach)
+    # An end that overshoots a little is no crossing.
+    trim = reach * spans[loose] / lengths[loose, None]
+    middles = np.asarray(shapely.linestrings(lines[loose] + np.stack([trim, -trim], axis=1)))
+    crossings = np.bincount(shapely.STRtree(middles).query(middles, "crosses")[0], minlength=len(middles))
+    found = np.bincount(shapes[loose][crossings >= _GUIDE_CROSSINGS], minlength=len(kept))
+    guides[:] = (found > 0) & (found == np.bincount(shapes, minlength=len(kept)))
+    guides[scene.piece_shapes] = False
+    return guides

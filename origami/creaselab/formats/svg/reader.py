@@ -13,7 +13,7 @@ from creaselab.formats.limits import MAX_SEGMENTS
 from creaselab.formats.line_kinds import IGNORED, LineMap
 from creaselab.formats.safe_xml import parse_xml
 from creaselab.formats.svg.clipping import apply_clips
-from creaselab.formats.svg.decoration import find_dots, find_figures, shape_bounds
+from creaselab.formats.svg.decoration import find_dots, find_figures, find_guides, shape_bounds
 from creaselab.formats.svg.meaning import Meaning, find_meanings, report_guesses, signed_angles
 from creaselab.formats.svg.monochrome import read_monochrome
 from creaselab.formats.svg.page import read_credits, read_page
@@ -60,12 +60,15 @@ def _drop_decoration(scene: Scene, meanings: list[Meaning]) -> tuple[Bools, list
     kept = drawn & (letters != IGNORED)
     reasons = {int(index): meanings[index].note for index in np.flatnonzero(~kept)}
     reasons |= dict.fromkeys(np.flatnonzero(~drawn).tolist(), "A shape of no length was left out.")
+
+    def drop(found: Bools, reason: str) -> None:
+        kept[found] = False
+        reasons.update(dict.fromkeys(np.flatnonzero(found).tolist(), reason))
+
     if kept.any():
-        dots = find_dots(scene, bounds, kept)
-        figures = find_figures(bounds, letters, kept & ~dots)
-        kept &= ~dots & ~figures
-        reasons |= dict.fromkeys(np.flatnonzero(dots).tolist(), "A dot that marks a vertex was left out.")
-        reasons |= dict.fromkeys(np.flatnonzero(figures).tolist(), "A shape beside the pattern was left out.")
+        drop(find_dots(scene, bounds, kept), "A dot that marks a vertex was left out.")
+        drop(find_guides(scene, bounds, letters, kept), "A black line of a construction grid was left out.")
+        drop(find_figures(bounds, letters, kept), "A shape beside the pattern was left out.")
     repairs = []
     for index in sorted(reasons):
         if scene.shapes[index].look:
