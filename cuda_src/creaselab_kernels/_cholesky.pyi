@@ -1,0 +1,20 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Cholesky:
+    """For symmetric matrices of 3 x 3 blocks, given on and above the diagonal in compressed rows."""
+
+    def __init__(
+        self, row_starts: NDArray[np.integer[Any]], columns: NDArray[np.integer[Any]], build: str, /
+    ) -> None: ...
+    @property
+    def operations(self) -> float:
+        """Floating-point operations in one factorisation."""
+
+    def factorise(self, blocks: NDArray[np.float64], shifts: NDArray[np.float64], /) -> bool:
+        """Adds `shifts` (N,) along the diagonal. False if the result is not positive definite."""
+
+    def solve(self, right_side: NDArray[np.float64], /) -> NDArray[np.float64]:
+        """From (N, 4) to (4 N,). The fourth lane is ignored, and comes back as zero."""

@@ -1,0 +1,54 @@
+"""The structs of source/layout.cuh, tile.cuh and dynamics.cuh, as NumPy sees them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from creaselab_kernels import _cpu
+
+
+class TermShape(NamedTuple):
+    arity: int
+    unwraps: bool
+
+
+TERMS = {name: TermShape(arity, unwraps) for name, arity, unwraps in _cpu.terms()}
+"""The kernels' terms, in the order of their tables."""
+
+MOST_SLOTS = 2**16
+
+TABLE = np.dtype([("columns", "u8", 4), ("softness", "u8"), ("first_angle", "i8")])
+
+LAYOUT = np.dtype(
+    [
+        ("tables", TABLE, (len(TERMS),)),
+        ("tile_vertices", "u8"),
+        ("tile_rows", "u8"),
+        ("tile_bodies", "u8"),
+        ("quad_starts", "u8"),
+        ("quads", "u8"),
+        ("spilled_slots", "u8"),
+        ("slots_per_tile", "i8"),
+    ]
+)
+
+BODY = np.dtype(
+    [
+        ("time_step", "f4"),
+        ("drag", "f4"),
+        ("fraction", "f4"),
+        ("fraction_per_step", "f4"),
+        ("firmness", "f4"),
+        ("mass_kept", "f4"),
+        ("mass_per_stiffness", "f4"),
+        ("longest_step", "f4"),
+        ("steering", "f4"),
+        ("kept", "f4"),
+        ("pushed", "f4"),
+        ("steps_downhill", "i4"),
+        ("first_tile", "i4"),
+        ("tile_count", "i4"),
+    ]
+)

@@ -1,0 +1,13 @@
+// All the kernels. They are written once, against a platform that says what a thread holds:
+// one element on a GPU (gpu.cuh), or a vector register of elements on a CPU (host/cpu/platform.h).
+#include "dual.cuh"
+#include "layout.cuh"
+#include "terms.cuh"
+#include "element.cuh"
+#include "tile.cuh"
+#include "dynamics.cuh"
+#include "statics.cuh"
+
+#define FOR_EACH_KERNEL(X) \
+    X(euler_step) X(verlet_step) X(fire_step) X(fire_steer) X(stiffness_bounds) X(weigh) X(survey) \
+    X(gradient) X(unforeseen_gradient)

@@ -1,0 +1,42 @@
+// What Python hands to the kernels. creaselab_kernels/layout.py packs the same structs.
+#pragma once
+
+// A term's elements, tile after tile. What the columns mean is the term's own business.
+struct Table {
+    const void* columns[4];
+    const void* softness;   // the share of each element's stiffness that is left at firmness 1
+    long long first_angle;  // where this table's rows begin among the unwrapped angles
+};
+
+// What is asked of the terms now.
+template <class Scalar>
+struct Drive {
+    Scalar fraction;  // of every target angle
+    Scalar firmness;  // an element has min(1, firmness x softness) of its stiffness
+};
+
+// What a term reads when it loads the elements that begin at `row`.
+template <class Scalar>
+struct Source {
+    const Table& table;
+    int row;
+    Drive<Scalar> drive;
+    const Scalar* angles;
+
+    DEVICE Row<Scalar> packed(int column) const { return Row<Scalar>(table.columns[column], row); }
+    DEVICE Lanes<Scalar> real(int column) const {
+        return load(static_cast<const Scalar*>(table.columns[column]) + row);
+    }
+    DEVICE Four<Lanes<Scalar>> reals(int column) const {
+        return load(static_cast<const Four<Scalar>*>(table.columns[column]) + row);
+    }
+    DEVICE Lanes<Scalar> last_angle() const { return load(angles + table.first_angle + row); }
+    DEVICE Lanes<Scalar> share() const {
+        const Lanes<Scalar> softness = load(static_cast<const Scalar*>(table.softness) + row);
+        return smaller(Lanes<Scalar>(1), drive.firmness * softness);
+    }
+};
+
+struct alignas(8) SlotQuad {
+    unsigned short a, b, c, d;
+};

@@ -1,0 +1,39 @@
+// How a build of the kernels is called, whichever vector instructions it was compiled for.
+#pragma once
+
+struct Block {
+    int index;
+    void* shared_memory;
+};
+
+// One argument of a kernel.
+union Word {
+    void* pointer;
+    long long integer;
+    double real;
+};
+
+struct Kernel {
+    const char* name;
+    const char* signature;  // a letter for each argument, as Python's struct has them: P, i or d
+    void (*run)(const Word* arguments, Block block);
+};
+
+struct TermShape {
+    const char* name;
+    int arity;
+    bool unwraps;
+};
+
+// Both lists end with a null name.
+struct KernelTable {
+    const Kernel* kernels;
+    const TermShape* terms;
+};
+
+namespace portable {
+extern const KernelTable table;
+}
+namespace avx2 {
+extern const KernelTable table;
+}

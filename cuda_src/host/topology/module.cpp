@@ -1,0 +1,73 @@
+// creaselab_kernels._topology: index work that is done once for each lattice.
+#include <nanobind/stl/vector.h>
+
+#include "sparsity.h"
+#include "tiling.h"
+
+namespace {
+
+nb::object components(int count, const IndexRows& pairs) {
+    if (pairs.shape(1) != 2) throw std::invalid_argument("pairs must have two columns");
+    check_indices(pairs, count);
+    std::vector<int> lowest(count);
+    std::iota(lowest.begin(), lowest.end(), 0);
+    const auto root = [&](int n) {
+        while (lowest[n] != n) n = lowest[n] = lowest[lowest[n]];
+        return n;
+    };
+    for (std::size_t n = 0; n < pairs.shape(0); ++n) {
+        const int a = root(pairs(n, 0)), b = root(pairs(n, 1));
+        lowest[std::max(a, b)] = std::min(a, b);
+    }
+    for (int n = 0; n < count; ++n) lowest[n] = lowest[lowest[n]];
+    return to_numpy(std::move(lowest));
+}
+
+nb::tuple tile(const std::vector<IndexRows>& stencils, const std::vector<int>& body_ends, int slot_budget) {
+    if (body_ends.empty() || body_ends.front() < 1 || !std::is_sorted(body_ends.begin(), body_ends.end())) {
+        throw std::invalid_argument("the bodies' ends must rise");
+    }
+    Tiler tiler(stencils, body_ends.back());
+    for (const int end : body_ends) tiler.cover(end, slot_budget);
+    nb::list elements;
+    for (std::vector<int>& rows : tiler.elements) elements.append(to_numpy(std::move(rows)));
+    return nb::make_tuple(
+        to_numpy(std::move(tiler.tile_vertices)), to_numpy(std::move(tiler.tile_rows)), elements,
+        to_numpy(std::move(tiler.quad_starts)), to_numpy(std::move(tiler.quads)), tiler.most_slots
+    );
+}
+
+nb::tuple hessian_pattern(
+    const std::vector<IndexRows>& stencils, const IndexList& tile_vertices, const IndexRows& tile_rows,
+    const std::vector<IndexList>& elements
+) {
+    const std::size_t tiles = tile_vertices.size() - 1;
+    Sparsity sparsity(stencils, tile_vertices(tiles));
+    std::vector<int> destinations;
+    std::vector<long long> tile_destinations;
+    for (std::size_t tile = 0; tile < tiles; ++tile) {
+        tile_destinations.push_back(destinations.size());
+        for (std::size_t table = 0; table < stencils.size(); ++table) {
+            const int arity = stencils[table].shape(1);
+            for (int row = tile_rows(tile, table), last = -1; row < tile_rows(tile + 1, table); ++row) {
+                const int element = elements[table](row), first = tile_vertices(tile);
+                const bool is_padding = element == last;
+                const int end = is_padding ? first : tile_vertices(tile + 1);
+                sparsity.route(&stencils[table](element, 0), arity, first, end, destinations);
+                last = element;
+            }
+        }
+    }
+    return nb::make_tuple(
+        to_numpy(std::move(sparsity.row_starts)), to_numpy(std::move(sparsity.columns)),
+        to_numpy(std::move(destinations)), to_numpy(std::move(tile_destinations))
+    );
+}
+
+}  // namespace
+
+NB_MODULE(_topology, module) {
+    module.def("components", &components);
+    module.def("tile", &tile);
+    module.def("hessian_pattern", &hessian_pattern);
+}
