@@ -1,0 +1,1 @@
+"""A lattice on a device, and the kernel calls that the solvers are made of."""

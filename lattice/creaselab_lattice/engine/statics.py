@@ -1,0 +1,62 @@
+"""A lattice's energy and gradient, in double precision."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from creaselab_kernels.device import Buffer, Device
+from creaselab_lattice.engine.tiles import Tiles
+from creaselab_lattice.lattice import Drive, Lattice, State
+from creaselab_mesh.arrays import Floats
+
+
+class Point(NamedTuple):
+    """A shape, and the energy there. Vectors are (N, 4), with a fourth lane of zero."""
+
+    drive: Drive
+    positions: Floats
+    angles: Floats
+    """Unwrapped, in the order of the tiles' rows."""
+    energy: float
+    gradient: Floats
+
+
+class Statics:
+    def __init__(self, device: Device, lattice: Lattice) -> None:
+        self.device = device
+        self.tiles = Tiles(device, [lattice], np.float64)
+        self._positions, self._steps, self._result = (self.tiles.vectors() for _ in range(3))
+        angles = self.tiles.spread_angles(State.at_rest(lattice).angles)
+        self._angles, self._new_angles = device.upload(angles), device.upload(angles)
+
+    def start(self, state: State, drive: Drive) -> Point:
+        positions = np.column_stack([state.positions, np.zeros(len(state.positions))])
+        return self.evaluate(drive, positions, self.tiles.spread_angles(state.angles))
+
+    def state_at(self, point: Point, time: float = 0.0) -> State:
+        positions = point.positions[:, :3].copy()
+        return State(positions, np.zeros_like(positions), self.tiles.collect_angles(point.angles), time)
+
+    def evaluate(self, drive: Drive, positions: Floats, last_angles: Floats) -> Point:
+        """Each angle is unwrapped to the turn nearest its last value."""
+        loaded = self.load(drive, positions, last_angles)
+        self.device.run([self.tiles.launch("gradient", *loaded, self._new_angles, self._result)])
+        gradient = self.device.read(self._result)
+        energy = float(gradient[:, 3].sum())
+        gradient[:, 3] = 0
+        return Point(drive, positions, self.device.read(self._new_angles), energy, gradient)
+
+    def unforeseen_gradient(self, point: Point, step: Floats) -> Floats:
+        """The gradient that comes of the strain after `step` that a linear model did not foresee."""
+        loaded = self.load(point.drive, point.positions, point.angles)
+        self.device.write(self._steps, step)
+        self.device.run([self.tiles.launch("unforeseen_gradient", *loaded, self._steps, self._result)])
+        return self.device.read(self._result)
+
+    def load(self, drive: Drive, positions: Floats, angles: Floats) -> tuple[float, float, Buffer, Buffer]:
+        """Sends a shape to the device, and gives the arguments that every statics kernel begins with."""
+        self.device.write(self._positions, positions)
+        self.device.write(self._angles, angles)
+        return float(drive.fraction), float(drive.firmness), self._positions, self._angles

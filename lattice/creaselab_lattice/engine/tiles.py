@@ -1,0 +1,126 @@
+"""Lattices laid out on a device, in the tiles that the kernels work on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from creaselab_kernels import _topology
+from creaselab_kernels.device import Buffer, Device, Launch
+from creaselab_kernels.layout import LAYOUT, MOST_SLOTS, TERMS
+from creaselab_lattice.lattice import Lattice
+from creaselab_lattice.terms.term import Term
+from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.errors import InputError
+
+
+class Tiles:
+    """One or more lattices, the bodies, numbered end to end so that they share each launch."""
+
+    def __init__(self, device: Device, lattices: Sequence[Lattice], precision: type[np.floating]) -> None:
+        self.device, self.precision = device, precision
+        self.body_starts = np.cumsum([0, *(len(lattice.masses) for lattice in lattices)])
+        self.vertex_count = int(self.body_starts[-1])
+        terms, angle_numbers = merge_terms(lattices, self.body_starts)
+        self.stencils = [np.ascontiguousarray(term.stencil, np.int32) for term in terms]
+
+        slot_bytes = 4 * np.dtype(precision).itemsize
+        self.tile_vertices, tile_rows, self.elements, quad_starts, quads, slots = _topology.tile(
+            self.stencils, self.body_starts[1:].tolist(), device.tile_bytes // slot_bytes
+        )
+        if slots > MOST_SLOTS:
+            raise InputError("too many edges meet at one vertex; the limit is about 5,000")
+        self.tile_rows = tile_rows.reshape(-1, len(terms))
+        self.count = len(self.tile_vertices) - 1
+        self.body_tiles = np.searchsorted(self.tile_vertices, self.body_starts)
+
+        self._buffers: list[Buffer] = []
+        layout = np.zeros(1, LAYOUT)
+        self._angle_rows = self._upload_terms(layout["tables"][0], terms, angle_numbers)
+        self._angle_count = sum(map(len, angle_numbers))
+        tile_bodies = np.repeat(np.arange(len(lattices), dtype=np.int32), np.diff(self.body_tiles))
+        layout["tile_vertices"], layout["tile_rows"], layout["tile_bodies"] = map(
+            self._keep, (self.tile_vertices, tile_rows, tile_bodies)
+        )
+        layout["quad_starts"], layout["quads"] = self._keep(quad_starts), self._keep(quads)
+        layout["slots_per_tile"] = slots
+        self._shared_bytes = slots * slot_bytes
+        if self._shared_bytes > device.shared_bytes_limit:
+            layout["spilled_slots"] = self._keep(np.zeros((self.count, slots, 4), precision))
+            self._shared_bytes = 0
+        self._layout = device.upload(layout)
+
+    def launch(self, kernel: str, *arguments: Buffer | int | float) -> Launch:
+        """A block for each tile, with the layout as the first argument."""
+        return Launch(kernel, self.count, self._shared_bytes, (self._layout, *arguments))
+
+    def vectors(self, *copies: int) -> Buffer:
+        """Room for a row of four at each vertex, zeroed."""
+        return self.device.upload(np.zeros((*copies, self.vertex_count, 4), self.precision))
+
+    def spread_angles(self, angles: Floats) -> NDArray[Any]:
+        """From the order of the bodies' states to that of the tiles' rows."""
+        return angles[self._angle_rows].astype(self.precision)
+
+    def collect_angles(self, rows: NDArray[Any]) -> Floats:
+        angles = np.empty(self._angle_count)
+        angles[self._angle_rows] = rows
+        return angles
+
+    def _upload_terms(self, tables: NDArray[np.void], terms: list[Term], angle_numbers: list[Ints]) -> Ints:
+        angle_rows: list[Ints] = []
+        for table, term, elements, numbers in zip(tables, terms, self.elements, angle_numbers, strict=True):
+            table["first_angle"] = sum(map(len, angle_rows))
+            if not len(elements):
+                continue
+            addresses = [
+                self._keep(column.take(elements, axis=0)) for column in (*term.columns, term.softness)
+            ]
+            table["columns"][: len(term.columns)], table["softness"] = addresses[:-1], addresses[-1]
+            if len(numbers):
+                angle_rows.append(numbers[elements])
+        return np.concatenate([np.empty(0, int), *angle_rows])
+
+    def _keep(self, array: NDArray[Any]) -> int:
+        if array.dtype == np.float64:
+            array = array.astype(self.precision, copy=False)
+        self._buffers.append(self.device.upload(array))
+        return self._buffers[-1].address
+
+
+def merge_terms(lattices: Sequence[Lattice], starts: Ints) -> tuple[list[Term], list[Ints]]:
+    """One term for each kernel, and where its elements' angles stand in the bodies' states."""
+    parts: dict[str, list[Term]] = {kernel: [] for kernel in TERMS}
+    numbers: dict[str, list[Ints]] = {kernel: [np.empty(0, int)] for kernel in TERMS}
+    angles = 0
+    for lattice, start in zip(lattices, starts, strict=False):
+        for term in lattice.terms:
+            parts[term.kernel].append(shifted(term, int(start)))
+            if TERMS[term.kernel].unwraps:
+                numbers[term.kernel].append(np.arange(angles, angles := angles + len(term.stencil)))
+    return [joined(kernel, parts[kernel]) for kernel in TERMS], [np.concatenate(numbers[k]) for k in TERMS]
+
+
+def shifted(term: Term, first_vertex: int) -> Term:
+    if not first_vertex:
+        return term
+    columns = tuple(column.copy() for column in term.columns)
+    for column in columns:
+        for lane in column.dtype.names or ():
+            if column.dtype[lane].kind == "i":
+                column[lane] += first_vertex
+    return Term(term.kernel, term.stencil + first_vertex, columns, term.softness)
+
+
+def joined(kernel: str, terms: list[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    return Term(
+        kernel,
+        np.concatenate([np.empty((0, TERMS[kernel].arity), np.int32), *(term.stencil for term in terms)]),
+        tuple(np.concatenate(column) for column in zip(*(term.columns for term in terms), strict=True)),
+        np.concatenate([np.empty(0), *(term.softness for term in terms)]),
+    )

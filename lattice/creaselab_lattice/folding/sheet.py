@@ -1,0 +1,61 @@
+"""A sheet ready to fold, and the frames that folding it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from creaselab_lattice.lattice import TRUE_BENDING, Lattice, State
+from creaselab_lattice.material import Material
+from creaselab_lattice.measure import triangle_strains
+from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.terms.arms import Arm
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+
+Progress = Callable[[float], None]
+"""Is told often what share of the work is done. It may raise an exception to cancel."""
+
+LEAST_STIFFENING, MOST_STIFFENING = 1.5, 8.0
+STRAIN_EXPONENT = 1.5
+"""Strain falls about as firmness to the power -1 / this, since a firmer sheet also bears more load."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    mesh: Triangulation
+    material: Material
+    lattice: Lattice
+
+    @staticmethod
+    def of(mesh: Triangulation, material: Material, arm: Arm = "triangle") -> Sheet:
+        return Sheet(mesh, material, paper_lattice(mesh, material, arm))
+
+    def firmer(self, positions: Floats, firmness: float) -> float | None:
+        """The next firmness to try; None once faces bend truly and strain is within the material's limit."""
+        if firmness >= self.lattice.full_firmness:
+            return None
+        strain, limit = float(triangle_strains(self.mesh, positions).max()), self.material.strain_limit
+        if strain <= limit and firmness >= TRUE_BENDING:
+            return None
+        needed = LEAST_STIFFENING * (strain / limit) ** STRAIN_EXPONENT if limit else np.inf
+        wanted = max(firmness * needed, TRUE_BENDING)
+        # The less it is strained, the less a jump disturbs it.
+        return min(wanted, firmness * MOST_STIFFENING) if strain > limit else wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One state on the way, with the solver's account of it."""
+
+    sheet: Sheet
+    state: State
+    fraction: float
+    """Of every target angle."""
+    firmness: float
+    iterations: int
+    """Linear systems or time steps, since the fold began."""
+    trouble: str = ""
+    """Why the solver gave up, if it did."""

@@ -1,0 +1,73 @@
+"""The lattice, its state, and what is asked of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from creaselab_kernels.layout import TERMS
+from creaselab_lattice.terms.term import Term
+from creaselab_mesh.arrays import Bools, Floats, FrozenArrays
+
+TRUE_BENDING = 50.0
+"""From this firmness on, every face bends as its material does, and only stretch is softened."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice(FrozenArrays):
+    """Vertices, and the energies between them. This is all that a solver knows of a model."""
+
+    rest_positions: Floats
+    """(N, 3) m."""
+    masses: Floats
+    """(N,) kg."""
+    on_boundary: Bools
+    """(N,) whether the vertex lies on the boundary of one of the pattern's faces."""
+    terms: tuple[Term, ...]
+    stiffness: float
+    """N/m: about what it takes to move the softest parts, such as creases. It sets the scale of damping."""
+
+    @cached_property
+    def radius(self) -> float:
+        """Half the rest shape's diagonal, in metres."""
+        return float(np.linalg.norm(np.ptp(self.rest_positions, axis=0))) / 2
+
+    @cached_property
+    def target_angles(self) -> Floats:
+        """Radians at 100%, in the order of `State.angles`: the last column of each term that keeps angles."""
+        return np.concatenate(
+            [np.empty(0), *(term.columns[-1] for term in self.terms if TERMS[term.kernel].unwraps)]
+        )
+
+    @cached_property
+    def full_firmness(self) -> float:
+        """The firmness at which every element has its real stiffness."""
+        return max(1 / float(term.softness.min(initial=1)) for term in self.terms)
+
+
+@dataclass(frozen=True, eq=False)
+class State(FrozenArrays):
+    positions: Floats
+    """(N, 3) m."""
+    velocities: Floats
+    """(N, 3) m/s."""
+    angles: Floats
+    """Radians, not wrapped to a turn: one for each element of the terms that keep one, term after term."""
+    time: float = 0.0
+    """s"""
+
+    @staticmethod
+    def at_rest(lattice: Lattice) -> State:
+        positions = lattice.rest_positions
+        return State(positions, np.zeros_like(positions), np.zeros_like(lattice.target_angles))
+
+
+@dataclass(frozen=True)
+class Drive:
+    fraction: float
+    """Of every target angle."""
+    firmness: float
+    """At 1 the sheet stretches and bends about as easily as its creases fold. Each element's stiffness
+    grows in proportion from there, until it is the material's."""

@@ -1,0 +1,1 @@
+"""Solvers. They name no term and no back end."""

@@ -1,0 +1,106 @@
+"""The nearest shape of least energy, by Levenberg and Marquardt's method.
+
+Stiff terms leave a narrow, curved valley, which a straight step soon leaves. So a step is bent back into it
+by one more solve with the same matrix (geodesic acceleration; Transtrum and Sethna 2012).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from creaselab_kernels.device import Device
+from creaselab_lattice.engine.linear import linear_solver
+from creaselab_lattice.engine.statics import Point, Statics
+from creaselab_lattice.lattice import Drive, Lattice, State
+from creaselab_mesh.arrays import Floats
+
+LARGEST_TURN = 0.8
+"""Radians that a hinge may turn in one step, so that its angle is unwrapped rightly."""
+STEP_LENGTHS = (1.0, 0.5, 0.25)
+POOR_GAIN, GOOD_GAIN = 0.05, 0.75
+"""Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
+FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 1e-4, 1e12
+DAMPING_AFTER_REFUSAL, DAMPING_AFTER_SUCCESS = 8.0, 0.2
+NO_ENERGY = 1e-7
+"""As good as none, in units of the lattice's stiffness and radius."""
+
+
+class Relaxed(NamedTuple):
+    state: State
+    energy: float
+    """J"""
+    converged: bool
+
+
+class Equilibrium:
+    """Nothing is pinned: damping in proportion to mass keeps the model from drifting or turning."""
+
+    def __init__(
+        self, device: Device, lattice: Lattice, on_iteration: Callable[[], None] | None = None
+    ) -> None:
+        self._statics = Statics(device, lattice)
+        self._linear = linear_solver(self._statics)
+        self._weights = lattice.stiffness * lattice.masses / lattice.masses.sum()
+        self._no_energy = NO_ENERGY * lattice.stiffness * lattice.radius**2
+        self._damping = FIRST_DAMPING
+        self._on_iteration = on_iteration
+        self.iterations = 0
+
+    def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
+        """Converges when a step foresees a fall of less than `tolerance` of the energy."""
+        point, converged = self._statics.start(state, drive), False
+        self._damping = min(self._damping, FIRST_DAMPING)
+        for _ in range(most_iterations):
+            point, converged = self._iterate(point, tolerance * (point.energy + self._no_energy))
+            if converged or self._damping > MOST_DAMPING:
+                break
+        return Relaxed(self._statics.state_at(point, state.time), point.energy, converged)
+
+    def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
+        self._linear.linearise(point)
+        while self._damping <= MOST_DAMPING:
+            self.iterations += 1
+            if self._on_iteration:
+                self._on_iteration()
+            shifts = self._damping * self._weights
+            if self._linear.shift(shifts):
+                step = -self._linear.solve(point.gradient)
+                slope = -inner(step, point.gradient)
+                curvature = slope - inner(step * shifts[:, None], step)
+                # Heavy damping foresees little anywhere, so the slope is weighed as if there were less.
+                converged = slope * max(1.0, self._damping / FIRST_DAMPING) < 2 * negligible
+                reached = self._search(point, step, slope, curvature)
+                if reached or converged:
+                    return reached or point, converged
+            self._damping *= DAMPING_AFTER_REFUSAL
+        return point, False
+
+    def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
+        """The longest part of the step that is good, if any is. Adjusts the damping to how good."""
+        for length in STEP_LENGTHS if slope > 0 else ():
+            foreseen = length * slope - length**2 * curvature / 2
+            reached = self._bend(point, length * step, GOOD_GAIN * foreseen)
+            gain = (point.energy - reached.energy) / foreseen
+            if gain > POOR_GAIN and np.abs(reached.angles - point.angles).max(initial=0) < LARGEST_TURN:
+                change = (
+                    max(DAMPING_AFTER_SUCCESS, 1 - (2 * min(gain, 1) - 1) ** 3) if length == 1 else 1 / length
+                )
+                self._damping = max(LEAST_DAMPING, self._damping * change)
+                return reached
+        return None
+
+    def _bend(self, point: Point, step: Floats, good_fall: float) -> Point:
+        straight = self._statics.evaluate(point.drive, point.positions + step, point.angles)
+        if point.energy - straight.energy > good_fall or not np.isfinite(straight.energy):
+            return straight
+        correction = self._linear.solve(self._statics.unforeseen_gradient(point, step))
+        bent = self._statics.evaluate(point.drive, straight.positions - correction, point.angles)
+        return bent if bent.energy < straight.energy else straight
+
+
+def inner(a: Floats, b: Floats) -> float:
+    """Not BLAS's, whose sum depends on how many threads it has."""
+    return float(np.einsum("ij,ij->", a, b))

@@ -1,0 +1,1 @@
+"""One builder for each energy. Its physics is in creaselab_kernels/source/terms."""

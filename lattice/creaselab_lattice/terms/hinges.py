@@ -1,0 +1,43 @@
+"""Rotational springs: on creases to fold them, and inside faces to resist bending."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from creaselab_lattice.lattice import TRUE_BENDING
+from creaselab_lattice.material import Material
+from creaselab_lattice.terms.arms import Arm, moment_arms
+from creaselab_lattice.terms.term import SPRING, Term, rows
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+
+DAMPING_RATIO = 0.3
+SOFT_BENDING = 0.3
+"""A face's resistance to bending at firmness 1, as a share of a crease's."""
+
+
+def rotational_springs(
+    mesh: Triangulation, material: Material, masses: Floats, arm: Arm
+) -> tuple[Term, Term]:
+    """The springs whose arms each reach one vertex, and those with an arm that two vertices share."""
+    hinges = np.flatnonzero(mesh.assignments != "B")
+    lengths, driven = mesh.lengths[hinges], mesh.driven[hinges]
+    as_crease = material.crease_stiffness * lengths
+    as_sheet = material.bending_stiffness * lengths**2 / mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
+    stiffness = np.where(driven, as_crease, np.where(mesh.assignments[hinges] == "U", 0, as_sheet))
+    softness = np.where(driven, np.inf, np.maximum(SOFT_BENDING * as_crease / as_sheet, 1 / TRUE_BENDING))
+
+    left, right = (moment_arms(mesh, hinges, side, arm) for side in (0, 1))
+    mobility = sum(1 / (masses[each["a"]] * each["distance"].astype(float) ** 2) for each in (left, right))
+    i, j = mesh.edges[hinges].T
+    springs = rows(SPRING, i, j, stiffness, 2 * DAMPING_RATIO * np.sqrt(stiffness / mobility))
+
+    def term(kernel: str, chosen: np.ndarray, *tips: np.ndarray) -> Term:
+        columns = tuple(column[chosen] for column in (springs, left, right, mesh.angles[hinges]))
+        return Term(kernel, np.column_stack([i, j, *tips])[chosen], columns, softness[chosen])
+
+    shared = (left["a"] != left["b"]) | (right["a"] != right["b"])
+    return (
+        term("VertexArmSpring", ~shared, left["a"], right["a"]),
+        term("EdgeArmSpring", shared, left["a"], left["b"], right["a"], right["b"]),
+    )

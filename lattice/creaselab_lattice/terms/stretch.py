@@ -1,0 +1,47 @@
+"""What keeps a sheet from stretching: springs along its edges, and a membrane on its triangles."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from creaselab_lattice.material import Material
+from creaselab_lattice.terms.term import SPRING, Term, rows
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+
+TRIANGLE = np.dtype([("i", "i4"), ("j", "i4"), ("k", "i4"), ("bulk", "f4")])
+
+SPRING_SHARE = 0.1
+"""Of Young's modulus. Springs are isotropic only on equilateral triangles, so the membrane has most."""
+SPRING_BULK, SPRING_SHEAR = 0.75 * SPRING_SHARE, 0.375 * SPRING_SHARE
+DAMPING_RATIO = 0.1
+
+
+def linear_springs(mesh: Triangulation, material: Material, masses: Floats, softness: Floats) -> Term:
+    """`softness` is each triangle's."""
+    left, right = mesh.edge_triangles.T
+    beside = mesh.areas[left], np.where(right >= 0, mesh.areas[right], 0)
+    area = beside[0] + beside[1]
+    stiffness = SPRING_SHARE * material.stretch_stiffness * area / mesh.lengths**2
+    i, j = mesh.edges.T
+    damping = 2 * DAMPING_RATIO * np.sqrt(stiffness / (1 / masses[i] + 1 / masses[j]))
+    return Term(
+        "LinearSpring",
+        mesh.edges,
+        (rows(SPRING, i, j, stiffness, damping), mesh.lengths),
+        (beside[0] * softness[left] + beside[1] * softness[right]) / area,
+    )
+
+
+def membrane(mesh: Triangulation, material: Material, softness: Floats) -> Term:
+    """With the springs, it has the material's moduli in plane stress."""
+    weight = material.stretch_stiffness * mesh.areas
+    bulk = weight * (0.5 / (1 - material.poisson_ratio) - SPRING_BULK)
+    shear = weight * (0.5 / (1 + material.poisson_ratio) - SPRING_SHEAR)
+
+    i, j, k = mesh.triangles.T
+    base, side = mesh.points[j] - mesh.points[i], mesh.points[k] - mesh.points[i]
+    length = np.hypot(*base.T)
+    height, foot = 2 * mesh.areas / length, (base * side).sum(axis=1) / length
+    inverse_shape = np.column_stack([1 / length, -foot / (length * height), 1 / height, shear])
+    return Term("Membrane", mesh.triangles, (rows(TRIANGLE, i, j, k, bulk), inverse_shape), softness)
