@@ -1,18 +1,57 @@
-"""Draw a crease pattern, fold it, measure it and cut it."""
+"""Draw a crease pattern, fold it, measure it and cut it.
 
-from creaselab.design import Design
-from creaselab.formats.patterns import load, save
-from creaselab.generate import generate
-from creaselab_mesh.drawing import Repair
-from creaselab_mesh.errors import InputError
-from creaselab_mesh.pattern import Pattern
+>>> import creaselab
+>>> model = creaselab.fold(creaselab.generate("crane"))
+>>> model.save("crane.png")
+"""
 
-__all__ = [
-    "Design",
-    "InputError",
-    "Pattern",
-    "Repair",
-    "generate",
-    "load",
-    "save",
-]
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from creaselab.design import Design as Design
+    from creaselab.folding import fold as fold
+    from creaselab.formats.patterns import load as load
+    from creaselab.formats.patterns import save as save
+    from creaselab.generating import generate as generate
+    from creaselab.model import Model as Model
+    from creaselab.render.view import View as View
+    from creaselab.report import Report as Report
+    from creaselab_kernels.device import BackendError as BackendError
+    from creaselab_lattice.material import MATERIALS as MATERIALS
+    from creaselab_lattice.material import Material as Material
+    from creaselab_mesh.drawing import Repair as Repair
+    from creaselab_mesh.errors import InputError as InputError
+    from creaselab_mesh.pattern import Pattern as Pattern
+
+# Each name is loaded on first use, so that the command starts fast and can be interrupted cleanly.
+_HOMES = {
+    "MATERIALS": "creaselab_lattice.material",
+    "BackendError": "creaselab_kernels.device",
+    "Design": "creaselab.design",
+    "InputError": "creaselab_mesh.errors",
+    "Material": "creaselab_lattice.material",
+    "Model": "creaselab.model",
+    "Pattern": "creaselab_mesh.pattern",
+    "Repair": "creaselab_mesh.drawing",
+    "Report": "creaselab.report",
+    "View": "creaselab.render.view",
+    "fold": "creaselab.folding",
+    "generate": "creaselab.generating",
+    "load": "creaselab.formats.patterns",
+    "save": "creaselab.formats.patterns",
+}
+
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'creaselab' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -38,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def dispatch(words: list[str]) -> int:
+    from creaselab_kernels.device import BackendError
     from creaselab_mesh.errors import InputError
 
     parser = argparse.ArgumentParser(prog="creaselab", description="Fold origami crease patterns.")
@@ -52,6 +53,9 @@ def dispatch(words: list[str]) -> int:
     arguments = parser.parse_args(words or ["--help"])
     try:
         return int(arguments.run(arguments))
-    except InputError as error:
+    except (InputError, BackendError) as error:
         print(f"creaselab: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print("creaselab: there is not enough memory for this", file=sys.stderr)
         return BAD_INPUT

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import math
-from dataclasses import asdict, fields, replace
+from dataclasses import MISSING, asdict, fields, replace
 
 import numpy as np
 
@@ -193,7 +193,7 @@ def read_material(entry: object) -> Material:
         return material_named(entry)
     if not isinstance(entry, dict):
         raise InputError(f"expected a name or an object, not {quoted(entry)}")
-    keys = [field.name for field in fields(Material) if field.name != "name"]
+    keys = [each.name for each in fields(Material)[1:] if each.default is MISSING or each.name in entry]
     for key in keys:
         if not is_number(entry.get(key)):
             raise InputError(f"{key} must be a number, not {quoted(entry.get(key))}")
@@ -213,10 +213,20 @@ def file_keys(design: Design) -> Json:
     }
 
 
+def unit_of(design: Design) -> str:
+    scale = design.sheet_size / design.pattern.size
+    return next((unit for unit, size in METRES_PER_UNIT.items() if math.isclose(size, scale)), "unit")
+
+
+def degrees_of(angles: Floats) -> list[float]:
+    """Rounding gives back the 60 that radians turned into 59.99999999999999."""
+    degrees: list[float] = (np.degrees(angles).round(12) + 0.0).tolist()
+    return degrees
+
+
 def write_fold(design: Design) -> bytes:
     """The pattern as the key frame, with one key on each line."""
     pattern = design.pattern
-    scale = design.sheet_size / pattern.size
     loops, starts = pattern.face_vertices.tolist(), pattern.face_starts.tolist()
     document = {
         **file_keys(design),
@@ -226,14 +236,11 @@ def write_fold(design: Design) -> bytes:
             "2D",
             *(word for letter, word in (("C", "cuts"), ("J", "joins")) if letter in pattern.assignments),
         ],
-        "frame_unit": next(
-            (unit for unit, size in METRES_PER_UNIT.items() if math.isclose(size, scale)), "unit"
-        ),
+        "frame_unit": unit_of(design),
         "vertices_coords": pattern.vertices.tolist(),
         "edges_vertices": pattern.edges.tolist(),
         "edges_assignment": pattern.assignments.tolist(),
-        # Rounding gives back the 60 that radians turned into 59.99999999999999.
-        "edges_foldAngle": (np.degrees(pattern.angles).round(12) + 0.0).tolist(),
+        "edges_foldAngle": degrees_of(pattern.angles),
         "faces_vertices": [loops[start:stop] for start, stop in itertools.pairwise(starts)],
     }
     lines = (

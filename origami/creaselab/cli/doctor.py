@@ -1,0 +1,32 @@
+"""`creaselab doctor`: what is in use, and how to get the rest."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from creaselab.diagnosis import diagnose
+from creaselab_kernels.cpu import THREADS_VARIABLE
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none of its own."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    facts = diagnose()
+    if arguments.json:
+        print(json.dumps(facts))
+        return 0
+    rows = {
+        "creaselab": f"{facts['version']}, on Python {facts['python']}, {facts['platform']}",
+        "Back ends": ", ".join(facts["backends"]),
+        "Threads": f"{facts['threads']} (set {THREADS_VARIABLE} to change it)",
+        "Vectors": facts["vector_instructions"],
+        "Sparse solver": facts["sparse_solver"],
+        "Triangulator": facts["triangulator"],
+        "OpenGL": f"{facts['opengl'] or 'not found'}; pictures are drawn without it",
+    }
+    for label, value in rows.items():
+        print(f"{label:<15}{value}")
+    return 0

@@ -1,0 +1,136 @@
+"""`creaselab fold`: fold a pattern, write the model, and report on it."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import get_args
+
+from creaselab.cli.inputs import add_input_arguments, load_design, printable
+from creaselab.cli.pictures import add_view_arguments, view_from
+from creaselab.cli.progress import progress_bar
+from creaselab.folding import DEFAULT_REFINE, Backend, Solver, fold
+from creaselab.formats.models import ANIMATED, MODEL_WRITERS, model_writer_for
+from creaselab.model import Model
+from creaselab_lattice.engine.motion import Integrator
+from creaselab_lattice.terms.arms import Arm
+from creaselab_mesh.errors import InputError
+
+ANIMATION_FRAMES = 36
+WRONG_WAY_SHOWN = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        type=Path,
+        action="append",
+        default=[],
+        help=f"a file to write: {', '.join(MODEL_WRITERS)}; may be repeated",
+    )
+    group = parser.add_argument_group("folding")
+    group.add_argument(
+        "--percent",
+        metavar="P",
+        type=float,
+        default=100.0,
+        help="of each target angle; negative reverses (default: 100)",
+    )
+    group.add_argument(
+        "--frames",
+        metavar="N",
+        type=int,
+        help=f"states to keep, from flat on (default: 1; {ANIMATION_FRAMES} for an animation)",
+    )
+    for name, kind, meaning in (
+        ("solver", Solver, "find the resting shape directly, or let the paper move"),
+        ("integrator", Integrator, "the dynamic solver's steps"),
+        ("backend", Backend, "where the kernels run"),
+        ("arm", Arm, "whether a crease pushes on the next triangle's tip, or on the far side of its face"),
+    ):
+        choices = get_args(kind)
+        group.add_argument(
+            f"--{name}", choices=choices, default=choices[0], help=f"{meaning} (default: %(default)s)"
+        )
+    group.add_argument(
+        "--refine",
+        metavar="N",
+        type=int,
+        default=DEFAULT_REFINE,
+        help="lattice edges across the sheet, so that faces can bend; 0 adds none (default: %(default)s)",
+    )
+    group.add_argument(
+        "--strain-limit",
+        metavar="S",
+        type=float,
+        help="the most that a triangle may stretch; 0.01 is 1%% (default: the material's)",
+    )
+    add_view_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    view, outputs = view_from(arguments), arguments.output
+    for path in outputs:
+        model_writer_for(path)
+        if path.exists() and arguments.file.exists() and path.samefile(arguments.file):
+            raise InputError(f"{path}: this is the pattern being folded; write the model to another file")
+    design = load_design(arguments)
+    if arguments.strain_limit is not None:
+        design = replace(design, material=replace(design.material, strain_limit=arguments.strain_limit))
+    animated = any(path.suffix.lower() in ANIMATED for path in outputs)
+    with progress_bar("Folding") as progress:
+        model = fold(
+            design,
+            arguments.percent,
+            solver=arguments.solver,
+            backend=arguments.backend,
+            arm=arguments.arm,
+            frames=(ANIMATION_FRAMES if animated else 1) if arguments.frames is None else arguments.frames,
+            refine=arguments.refine,
+            integrator=arguments.integrator,
+            progress=progress,
+        )
+    model.save(*outputs, view=view)
+    if arguments.json:
+        print(json.dumps({**asdict(model.report), "outputs": list(map(str, outputs))}))
+    else:
+        for label, value in {
+            **rows_of(model),
+            "Wrote": ", ".join(map(str, outputs)) or "nothing; name a file with -o",
+        }.items():
+            print(printable(f"{label:<12}{value}"))
+    return 0 if model.report.converged else 1
+
+
+def rows_of(model: Model) -> dict[str, str]:
+    report = model.report
+    strain = f"{report.strain_max:.2%} at most, {report.strain_mean:.2%} on average"
+    if len(report.frame_strains) > 1:
+        strain += f"; {max(report.frame_strains):.2%} in the worst of {len(report.frame_strains)} frames"
+    work = f"{report.iterations:,} {'steps' if report.solver == 'dynamic' else 'iterations'}"
+    work += f", {report.solve_seconds:.2f} s"
+    return {
+        "Converged": "yes" if report.converged else f"no: {report.reason}",
+        "Reached": f"{report.reached:.1%} of the target angles, of {abs(report.percent):g}% asked",
+        "Angles": f"off by {report.angle_mean:.1f} degrees on average, {report.angle_max:.1f} at worst",
+        "Wrong way": wrong_way_of(model),
+        "Strain": strain,
+        "Crossings": f"{report.crossings:,}: the paper passes through itself" if report.crossings else "none",
+        "Solver": f"{report.solver} on {report.backend}: {report.vertices:,} vertices, {work}",
+    }
+
+
+def wrong_way_of(model: Model) -> str:
+    edges, pattern = model.report.wrong_way_edges, model.design.pattern
+    if not edges:
+        return "none"
+    middles = pattern.vertices[pattern.edges[list(edges[:WRONG_WAY_SHOWN])]].mean(axis=1)
+    places = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in middles) + (
+        ", ..." if len(edges) > len(middles) else ""
+    )
+    return f"{len(edges):,} of the creases, {model.report.wrong_way:.1%} by length, at {places}"

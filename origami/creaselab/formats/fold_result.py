@@ -1,0 +1,57 @@
+"""A folded model as FOLD: the flat lattice, and a folded form for each state, with one vertex numbering."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import numpy as np
+
+from creaselab.formats.fold import degrees_of, file_keys, unit_of
+from creaselab.formats.fold_document import Json
+from creaselab.formats.folded import Folded
+
+INHERITS = {"frame_parent": 0, "frame_inherit": True}
+
+
+def encode_fold_result(folded: Folded) -> bytes:
+    """A single state is the key frame, so that viewers show the model. Several follow the pattern."""
+    mesh = folded.mesh
+    forms = [folded_form(folded, frame) for frame in range(len(folded.states))]
+    key, *others = [*forms, flat_form(folded)] if len(forms) == 1 else [flat_form(folded), *forms]
+    report = asdict(folded.report)
+    del report["solve_seconds"]  # The same fold gives the same bytes.
+    document = {
+        **file_keys(folded.design),
+        "creaselab:report": report,
+        "file_classes": ["singleModel" if len(forms) == 1 else "animation"],
+        "frame_unit": unit_of(folded.design),
+        **key,
+        "edges_vertices": mesh.edges.tolist(),
+        "edges_assignment": mesh.assignments.tolist(),
+        "faces_vertices": mesh.triangles.tolist(),
+        "file_frames": [{**INHERITS, **frame} for frame in others],
+    }
+    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def flat_form(folded: Folded) -> Json:
+    mesh = folded.mesh
+    return {
+        "frame_classes": ["creasePattern"],
+        "frame_attributes": ["2D", "joins"],
+        "creaselab:percent": 0,
+        "vertices_coords": (mesh.points / mesh.scale + mesh.origin).tolist(),
+        "edges_foldAngle": degrees_of(mesh.angles),
+    }
+
+
+def folded_form(folded: Folded, frame: int) -> Json:
+    mesh = folded.mesh
+    return {
+        "frame_classes": ["foldedForm"],
+        "frame_attributes": ["3D", "joins"],
+        "creaselab:percent": folded.percents[frame],
+        "vertices_coords": (folded.states[frame] / mesh.scale + np.append(mesh.origin, 0)).tolist(),
+        "edges_foldAngle": (np.degrees(folded.angles_at(frame)).clip(-180, 180).round(4) + 0.0).tolist(),
+    }

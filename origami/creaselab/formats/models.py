@@ -1,0 +1,50 @@
+"""Which writer serves each suffix of a folded model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from types import MappingProxyType
+
+from creaselab.formats.atomic import check_writable
+from creaselab.formats.fold_result import encode_fold_result
+from creaselab.formats.folded import Folded
+from creaselab.formats.obj import encode_obj
+from creaselab.formats.stl import encode_stl
+from creaselab.render.view import View
+from creaselab_mesh.errors import InputError
+
+ModelWriter = Callable[[Folded, View], bytes]
+
+
+def _png(folded: Folded, view: View) -> bytes:
+    from creaselab.formats.pictures import encode_png
+
+    return encode_png(folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1])
+
+
+def _gif(folded: Folded, view: View) -> bytes:
+    from creaselab.formats.pictures import encode_gif
+
+    return encode_gif(folded.mesh, folded.states, view, folded.design.title, folded.percents[-1])
+
+
+MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
+    {
+        ".fold": lambda folded, _: encode_fold_result(folded),
+        ".obj": lambda folded, _: encode_obj(folded.mesh, folded.states[-1], folded.design.title),
+        ".stl": lambda folded, _: encode_stl(folded.mesh, folded.states[-1], folded.design.title),
+        ".png": _png,
+        ".gif": _gif,
+    }
+)
+ANIMATED = (".gif",)
+
+
+def model_writer_for(path: Path) -> ModelWriter:
+    """Refuses a path that can't be written, so that a command can ask before it starts work."""
+    check_writable(path)
+    if path.suffix.lower() not in MODEL_WRITERS:
+        cause = f"a folded model can't be saved as {path.suffix}" if path.suffix else "the name has no suffix"
+        raise InputError(f"{path}: {cause}; use {', '.join(MODEL_WRITERS)}")
+    return MODEL_WRITERS[path.suffix.lower()]

@@ -1,0 +1,107 @@
+"""A folded model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from creaselab.design import Design
+from creaselab.formats.atomic import write_files
+from creaselab.formats.folded import Folded
+from creaselab.formats.models import MODEL_WRITERS, model_writer_for
+from creaselab.render.view import View
+from creaselab.report import Report
+from creaselab_lattice.folding.sheet import Frame
+from creaselab_lattice.measure import count_crossings, measure, triangle_strains
+from creaselab_mesh.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What `fold` returns: the sheet as triangles, and where they went. Lengths are in metres."""
+
+    design: Design
+    report: Report
+    _folded: Folded = field(repr=False)
+
+    @property
+    def flat(self) -> Floats:
+        """(N, 2) each vertex's place on the flat sheet, from the sheet's centre."""
+        return self._folded.mesh.points
+
+    @property
+    def triangles(self) -> Ints:
+        """(T, 3) counterclockwise from the front of the paper."""
+        return self._folded.mesh.triangles
+
+    @property
+    def frames(self) -> tuple[Floats, ...]:
+        """Each frame's (N, 3) positions. The flat sheet's front faces +z."""
+        return self._folded.states
+
+    @property
+    def positions(self) -> Floats:
+        """(N, 3) the last frame."""
+        return self.frames[-1]
+
+    @cached_property
+    def strains(self) -> Floats:
+        """(T,) each triangle's worst |principal stretch - 1|."""
+        return triangle_strains(self._folded.mesh, self.positions)
+
+    @cached_property
+    def angles(self) -> Floats:
+        """The mean angle that each of the pattern's edges reached: radians, valley positive, 0 on borders."""
+        mesh, pattern = self._folded.mesh, self.design.pattern
+        hinges = (mesh.pattern_edges >= 0) & (mesh.assignments != "B")
+        angles = self._folded.angles_at(-1)[hinges]
+        edges, lengths = mesh.pattern_edges[hinges], mesh.lengths[hinges]
+        return np.bincount(edges, angles * lengths, len(pattern.edges)) / (pattern.edge_lengths * mesh.scale)
+
+    def save(self, *paths: str | os.PathLike[str], view: View | None = None) -> None:
+        """Writes .fold, .obj, .stl, .png or .gif files. If one can't be written, none is."""
+        writers = {Path(path): model_writer_for(Path(path)) for path in paths}
+        write_files({path: write(self._folded, view or View()) for path, write in writers.items()})
+
+    def _repr_png_(self) -> bytes:
+        """A picture, for Jupyter."""
+        return MODEL_WRITERS[".png"](self._folded, View())
+
+
+def model_of(design: Design, frames: Sequence[Frame], solver: str, backend: str, seconds: float) -> Model:
+    last, mesh = frames[-1], frames[-1].sheet.mesh
+    positions, percents = (
+        last.state.positions,
+        tuple(round(100 * frame.fraction, 10) + 0.0 for frame in frames),
+    )
+    measures = asdict(measure(mesh, positions, percents[-1]))
+    measures["wrong_way_edges"] = tuple(measures["wrong_way_edges"].tolist())
+    troubles = [
+        f"at {percent:g}%, {frame.trouble}"
+        for percent, frame in zip(percents, frames, strict=True)
+        if frame.trouble
+    ]
+    report = Report(
+        converged=not troubles,
+        reason=troubles[-1] if troubles else "",
+        percent=percents[-1],
+        solver=solver,
+        backend=backend,
+        vertices=len(mesh.points),
+        triangles=len(mesh.triangles),
+        iterations=max(frame.iterations for frame in frames),
+        solve_seconds=seconds,
+        **measures,
+        crossings=count_crossings(mesh, positions),
+        frame_strains=tuple(float(triangle_strains(mesh, frame.state.positions).max()) for frame in frames),
+    )
+    return Model(
+        design,
+        report,
+        Folded(design, mesh, tuple(frame.state.positions for frame in frames), percents, report),
+    )

@@ -1,0 +1,43 @@
+"""What a fold achieved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Report:
+    """Strains are ratios (0.01 is 1%), and angles are degrees. Creases here are the mountains and valleys."""
+
+    converged: bool
+    """Whether the paper came to rest. That is not to say that it reached its targets."""
+    reason: str
+    """Why it did not, or empty."""
+    percent: float
+    solver: str
+    backend: str
+    vertices: int
+    """Of the lattice, which has more than the pattern."""
+    triangles: int
+    iterations: int
+    """Linear systems solved, or time steps taken."""
+    solve_seconds: float
+    """From the pattern to the last frame."""
+    strain_max: float
+    """The worst triangle's |principal stretch - 1|."""
+    strain_mean: float
+    """Weighted by area."""
+    angle_max: float
+    """Between the worst crease and what was asked of it."""
+    angle_mean: float
+    """Weighted by length."""
+    reached: float
+    """Folded angle over full target angle, both summed by length: 1 is fully folded."""
+    wrong_way: float
+    """The share of crease length that is folded over 5 degrees against its target."""
+    wrong_way_edges: tuple[int, ...]
+    """Those creases, as indices into the pattern's edges."""
+    crossings: int
+    """Pairs of an edge and a triangle that pass through each other."""
+    frame_strains: tuple[float, ...]
+    """`strain_max` of each frame."""
