@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -12,6 +11,8 @@ from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
 
 DEFAULT_SHEET_SIZE = 0.15
+# Metres. Far past any real sheet, but short of where its energies overflow.
+SMALLEST_SHEET, LARGEST_SHEET = 1e-20, 1e20
 METRES_PER_UNIT = MappingProxyType(
     {"mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254, "pt": 0.0254 / 72, "um": 1e-6, "nm": 1e-9}
 )
@@ -31,5 +32,7 @@ class Design:
     """What was mended or dropped when the design was read. Not saved."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.sheet_size < math.inf:
-            raise InputError(f"the sheet size must be a positive length, not {self.sheet_size}")
+        if not SMALLEST_SHEET <= self.sheet_size <= LARGEST_SHEET:
+            raise InputError(
+                f"the sheet size must be from {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m, not {self.sheet_size:g}"
+            )

@@ -103,6 +103,8 @@ def test_bad_input_is_one_message_and_harms_no_file(run, sample, tmp_path, conte
     ("extra", "words"),
     [
         (["b.xyz"], "can't be saved as .xyz"),
+        (["b" * 300 + ".fold"], "can't be written"),
+        (["b.fold", "--size", "1e300m"], "sheet size"),
         (["b.fold", "--size", "0"], "--size"),
         (["b.fold", "--size", "3 cubits"], "--size"),
         (["b.fold", "--tolerance", "nan"], "tolerance"),

@@ -13,7 +13,11 @@ from creaselab_mesh.errors import InputError
 
 def check_writable(path: Path) -> None:
     """Refuses, before any work is done, a path that can't become a file."""
-    if path.is_dir():
+    try:
+        is_folder = path.is_dir()
+    except OSError as error:
+        raise InputError(f"{path}: can't be written: {error.strerror or error}") from error
+    if is_folder:
         raise InputError(f"{path}: can't be written: it is a folder")
     folder = path.resolve().parent
     if not folder.is_dir():
