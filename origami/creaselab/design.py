@@ -34,5 +34,5 @@ class Design:
     def __post_init__(self) -> None:
         if not SMALLEST_SHEET <= self.sheet_size <= LARGEST_SHEET:
             raise InputError(
-                f"the sheet size must be from {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m, not {self.sheet_size:g}"
+                f"a sheet size of {self.sheet_size:g} m is outside {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m"
             )
