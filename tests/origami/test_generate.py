@@ -82,3 +82,16 @@ def test_generated_examples_are_current(tmp_path, monkeypatch):
         assert_same_pattern(
             creaselab.load(ROOT / "examples" / path.name).pattern, creaselab.load(path).pattern
         )
+
+
+@pytest.mark.parametrize("source", [*KINDS, "pop-up.svg"])
+def test_the_solver_reaches_every_target(source, tmp_path, capsys):
+    path = ROOT / "examples" / source
+    if source in KINDS:
+        path = tmp_path / "pattern.fold"
+        creaselab.save(creaselab.generate(source), path)
+    assert main(["fold", str(path), "-o", str(tmp_path / "model.obj"), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["angle_max"] < 0.1
+    assert report["strain_max"] < 1e-4
+    assert report["crossings"] == 0
