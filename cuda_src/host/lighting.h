@@ -47,9 +47,9 @@ class Lamp {
   }
 
  private:
-  static constexpr int kSide = 192;
+  static constexpr int kSide = 128;
   static constexpr double kClearance = 1.0;  // Cells between paper and where its shadow is looked up.
-  static constexpr float kFade = 2.0f;       // Cells of depth over which a shadow sets in.
+  static constexpr float kFade = 1.5f;       // Cells of depth over which a shadow sets in.
 
   Vec3 project(Vec3 point) const {
     const Vec3 offset = (point - centre_) * cells_per_unit_;

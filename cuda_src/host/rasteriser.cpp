@@ -15,6 +15,7 @@ namespace {
 constexpr double kParallel = 0.95;  // The cosine of the widest angle between layers of one stack.
 constexpr double kGrazing = 0.05;   // A cosine to the line of sight under which depths mean little.
 constexpr double kTouching = 0.25;  // Pixels within which a stroke lies on paper.
+constexpr size_t kLightBlocks = 560;  // Light is worked out at no more places than this across a picture.
 
 using Colour = std::array<float, 3>;
 
@@ -173,22 +174,24 @@ class Shader {
   std::vector<Lamp> lamps_;
 };
 
-// Averages a pixel's samples over what the image holds. Light is worked out once for each run of one panel.
-void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<Facet>& facets, const uint8_t* colours,
-                 const uint8_t* ink, int column, int row, int samples, uint8_t* pixel) {
-  Colour sum{};
-  int64_t lit_panel = -1;
+// The light last worked out in a block of pixels. It changes slowly, so it serves for the rest of that panel there.
+struct Lit {
+  int64_t panel = -1;
   float brightness = 0;
+};
+
+// Averages a pixel's samples over what the image holds.
+void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<Facet>& facets, const uint8_t* colours,
+                 const uint8_t* ink, int column, int row, int samples, Lit& lit, uint8_t* pixel) {
+  Colour sum{};
   for (int y = row * samples; y < (row + 1) * samples; ++y)
     for (int x = column * samples; x < (column + 1) * samples; ++x) {
       const int32_t t = canvas.shown(x, y);
-      if (t >= 0 && facets[t].panel != lit_panel) {
-        lit_panel = facets[t].panel;
-        brightness = shader.brightness(t, (x + 0.5) / samples, (y + 0.5) / samples);
-      }
+      if (t >= 0 && facets[t].panel != lit.panel)
+        lit = {facets[t].panel, shader.brightness(t, (x + 0.5) / samples, (y + 0.5) / samples)};
       const float opacity = canvas.ink(x, y);
       for (int c = 0; c < 3; ++c) {
-        const float under = t < 0 ? pixel[c] : std::min(255.0f, colours[3 * size_t(t) + c] * brightness);
+        const float under = t < 0 ? pixel[c] : std::min(255.0f, colours[3 * size_t(t) + c] * lit.brightness);
         sum[c] += under + (ink[c] - under) * opacity;
       }
     }
@@ -229,9 +232,14 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
       if (t >= 0) canvas.stroke(t, points[strokes(s, 0)], points[strokes(s, 1)], pens(s, 0), pens(s, 1));
 
   const Shader shader(points, triangles, normals, facets, lamps, ambient);
-  for (size_t row = 0; row < height; ++row)
+  const size_t block = 1 + std::min(width, height) / kLightBlocks;
+  std::vector<Lit> blocks;
+  for (size_t row = 0; row < height; ++row) {
+    if (row % block == 0) blocks.assign(width / block + 1, Lit());
     for (size_t column = 0; column < width; ++column)
-      blend_pixel(canvas, shader, facets, colours.data(), ink.data(), column, row, samples, &image(row, column, 0));
+      blend_pixel(canvas, shader, facets, colours.data(), ink.data(), column, row, samples, blocks[column / block],
+                  &image(row, column, 0));
+  }
 }
 
 }  // namespace

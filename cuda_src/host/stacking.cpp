@@ -1,4 +1,7 @@
 // Graph walks for the estimate of which layer lies on which.
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/vector.h>
+
 #include <functional>
 #include <numeric>
 #include <queue>
@@ -6,6 +9,7 @@
 #include <vector>
 
 #include "checked_arrays.h"
+#include "nesting.h"
 
 namespace nb = nanobind;
 using namespace host;
@@ -66,10 +70,49 @@ void raise_levels(Array<double, -1> levels, Pairs links) {
   }
 }
 
+std::vector<Link> nest(Points positions, Array<const int64_t, -1, 3> triangles, Points ups, Array<const int64_t, -1> layers,
+                       Pairs creases, Pairs crease_triangles, Array<const double, -1> levels, double reach, double slack,
+                       int64_t steps) {
+  const size_t count = triangles.shape(0);
+  require(ups.shape(0) == count && layers.shape(0) == count, "an array does not have one row for each triangle");
+  require(crease_triangles.shape(0) == creases.shape(0), "crease_triangles must have one row for each crease");
+  require(std::isfinite(slack), "slack must be finite");
+  require_finite(positions, "positions");
+  require_finite(levels, "levels");
+  require_indices(triangles, positions.shape(0), "triangles");
+  require_indices(creases, positions.shape(0), "creases");
+  require_indices(crease_triangles, count, "crease_triangles", kBeyond);
+  require_indices(layers, levels.shape(0), "layers");
+  nb::gil_scoped_release unlocked;
+
+  std::vector<Leaf> leaves(count);
+  for (size_t t = 0; t < count; ++t) {
+    for (int i = 0; i < 3; ++i) leaves[t].corners[i] = point_at(positions, triangles(t, i));
+    leaves[t].up = point_at(ups, t);
+    leaves[t].layer = layers(t);
+  }
+  std::vector<Fold> folds;
+  std::vector<Link> links;
+  for (size_t i = 0; i < creases.shape(0); ++i) {
+    const int64_t lower = crease_triangles(i, 0), upper = crease_triangles(i, 1);
+    require(std::max(lower, upper) != kBeyond, "a crease has no triangle");
+    const Leaf& leaf = leaves[lower == kBeyond ? upper : lower];
+    const Vec3 from = point_at(positions, creases(i, 0)), to = point_at(positions, creases(i, 1));
+    const Vec3 across = unit(cross(leaf.up, to - from));
+    const double side = dot(across, leaf.corners[0] + leaf.corners[1] + leaf.corners[2] - from * 3);
+    const auto layer_of = [&](int64_t t) { return t == kBeyond ? kBeyond : leaves[t].layer; };
+    folds.push_back({from, to, leaf.up, across * std::copysign(1.0, side), {layer_of(lower), layer_of(upper)}});
+    if (!folds.back().is_wall()) links.push_back(folds.back().layers);
+  }
+  return Nesting(levels.shape(0), links, find_meetings(leaves, folds, reach, slack)).settle(levels.data(), steps);
+}
+
 }  // namespace
 
 NB_MODULE(_stacking, module) {
   using namespace nb::literals;
   module.def("two_colour", two_colour, "signs"_a.noconvert(), "links"_a, "flips"_a);
   module.def("raise_levels", raise_levels, "levels"_a.noconvert(), "links"_a);
+  module.def("nest", nest, "positions"_a, "triangles"_a, "ups"_a, "layers"_a, "creases"_a, "crease_triangles"_a,
+             "levels"_a, "reach"_a, "slack"_a, "steps"_a);
 }

@@ -32,8 +32,9 @@ def draw_pictures(
 
     width, height = view.pixels
     by_strain = view.colouring == "strain"
+    last = build_surface(mesh, states[-1], percent)
     if view.azimuth is None or view.elevation is None:
-        orientation = choose_orientation(mesh, states[-1])
+        orientation = choose_orientation(mesh, last)
     else:
         orientation = orbit(view.azimuth, view.elevation)
     camera = fit_camera(orientation, states, width, height * (1 - LEGEND_SHARE * by_strain))
@@ -47,7 +48,7 @@ def draw_pictures(
             strains = triangle_strains(mesh, positions)
             front = back = strain_colours(strains, scale)
         pixels = np.full((height, width, 3), background, np.uint8)
-        surface = build_surface(mesh, positions, percent)
+        surface = last if positions is states[-1] else build_surface(mesh, positions, percent)
         draw_surface(pixels, surface, camera, front, back, ink if view.creases else None)
         image = Image.fromarray(pixels)
         if by_strain:

@@ -12,9 +12,10 @@ from creaselab_mesh.arrays import Bools, Floats
 
 Pixels = NDArray[np.uint8]
 
-AMBIENT = 0.30
-KEY_DIRECTION = (-0.50, -0.62, 0.60)
-"""From the upper left, in the picture's axes."""
+AMBIENT = 0.24
+# A key light from the upper left, and the sky behind the viewer. Each has a direction in the picture's axes,
+# a spread in degrees, a number of lamps and a power.
+LIGHTS = (((-0.50, -0.62, 0.60), 18, 20, 0.64), ((0.1, -0.2, 1.0), 80, 44, 0.62))
 # Width in pixels of a picture 900 high, and opacity, for each `Line`.
 PENS = np.array([(0.0, 0.0), (0.9, 0.22), (1.1, 0.55), (1.4, 0.85)])
 ROOMY_SPACING = 14.0
@@ -24,7 +25,13 @@ FINE_SAMPLING_PIXELS = 1_200_000
 
 
 def draw_surface(
-    image: Pixels, surface: Surface, camera: Camera, front: Pixels, back: Pixels, ink: Pixels | None
+    image: Pixels,
+    surface: Surface,
+    camera: Camera,
+    front: Pixels,
+    back: Pixels,
+    ink: Pixels | None,
+    lit: bool = True,
 ) -> None:
     """Draws over `image` (H, W, 3). Colours are sRGB, (3,) or (T, 3); without `ink` there are no lines."""
     height, width, _ = image.shape
@@ -49,8 +56,8 @@ def draw_surface(
         stroke_triangles=surface.edge_triangles[stroked],
         pens=pens[stroked],
         ink=np.zeros(3, np.uint8) if ink is None else ink,
-        lamps=np.concatenate([_lamps(KEY_DIRECTION, 16, 12, 0.52), _lamps((0.1, -0.2, 1), 80, 28, 0.62)]),
-        ambient=AMBIENT,
+        lamps=np.concatenate([_lamps(*light) for light in LIGHTS]) if lit else np.empty((0, 4)),
+        ambient=AMBIENT if lit else 1.0,
     )
 
 

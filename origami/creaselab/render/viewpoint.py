@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from creaselab.render.camera import orbit
+from creaselab.render.camera import fit_camera, orbit
+from creaselab.render.raster import draw_surface
+from creaselab.render.surface import Line, Surface
 from creaselab_lattice.measure import triangle_normals
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
@@ -18,19 +20,25 @@ SHEET_LIKE = 0.8
 """A model is still a sheet when an affine image of the flat sheet explains this much of its variance."""
 SLAB = 0.3
 """A model is a slab when it is thinner than this share of its width."""
+ROUND = 0.93
+"""Two variances are alike when their ratio is over this."""
 MIRROR_PREFERENCE = 1.25
 """How much better than the principal planes another mirror must be, given the sampling noise."""
+DETAIL_PREFERENCE = 1.03
+"""How much more line the other side of a slab must show, for it to be turned over."""
+THUMBNAIL = 160
+SQUARE_UP_DEGREES = 4.0
 
 # Azimuth and elevation, in degrees.
-SHEET_VIEW = (24, 42)
+SHEET_VIEW = (24, 48)
 SLAB_VIEW = (24, 14)
 FLAT_VIEW = (0, 6)
-THREE_QUARTER_VIEWS = ((38, 26), (-38, 26), (142, 26), (-142, 26))
+SOLID_VIEW = (30, 25)
 
 
-def choose_orientation(mesh: Triangulation, positions: Floats) -> Floats:
+def choose_orientation(mesh: Triangulation, surface: Surface) -> Floats:
     """(3, 3) rows that point right, up and towards the viewer."""
-    sheet, points, normals = _sample(mesh, positions)
+    sheet, points, normals = _sample(mesh, surface.positions)
     gradient = np.linalg.lstsq(sheet, points)[0]
     explained = np.square(sheet @ gradient).sum()
     variances, principal = _principal_axes(points)
@@ -43,13 +51,17 @@ def choose_orientation(mesh: Triangulation, positions: Floats) -> Floats:
             return orbit(*SHEET_VIEW) @ lying
         if abs(lying[2] @ normal_axes[2]) > FLAT:
             return orbit(0, 90 - FLAT_VIEW[1]) @ lying
-    if is_flat:
-        return orbit(*FLAT_VIEW) @ _stand_slab(points, normals, normal_axes[2])
-    if variances[0] < SLAB**2 * variances[1]:
-        return orbit(*SLAB_VIEW) @ _stand_slab(points, normals, principal[0])
-    standing = _stand_solid(points, principal)
-    views = [orbit(*angles) @ standing for angles in THREE_QUARTER_VIEWS]
-    return max(views, key=lambda view: float(np.mean((points @ view[2]) ** 3)))
+    if is_flat or variances[0] < SLAB**2 * variances[1]:
+        thin, angles = (normal_axes[2], FLAT_VIEW) if is_flat else (principal[0], SLAB_VIEW)
+        slab = _square_up(_stand_slab(points, normals, thin), surface)
+        sides = [orbit(angles[0] + turn, angles[1]) @ slab for turn in (0, 180)]
+        return sides[_ink_seen(surface, sides[1]) > DETAIL_PREFERENCE * _ink_seen(surface, sides[0])]
+    for axis, (one, other) in ((0, (1, 2)), (2, (0, 1))):
+        if _is_round(points, principal[one], principal[other]) and _is_round(
+            normals, principal[one], principal[other]
+        ):
+            return orbit(*SOLID_VIEW) @ _frame(principal[one], _pointed_end(points, principal[axis]))
+    return orbit(*SOLID_VIEW) @ _stand_solid(points, principal)
 
 
 def _sample(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats, Floats]:
@@ -72,6 +84,12 @@ def _principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
     return squares, columns.T
 
 
+def _is_round(vectors: Floats, one: Floats, other: Floats) -> bool:
+    """Whether they spread alike in every direction of a plane, as a tower's or a bowl's do about its axis."""
+    squares, _ = _principal_axes(vectors @ np.column_stack([one, other]))
+    return bool(squares[0] > ROUND * squares[1])
+
+
 def _frame(right: Floats, up: Floats) -> Floats:
     """The rows x, y and z of a model's own frame, from two directions at right angles."""
     right, up = right / np.linalg.norm(right), up / np.linalg.norm(up)
@@ -88,6 +106,28 @@ def _stand_slab(points: Floats, normals: Floats, thin: Floats) -> Floats:
     return _frame(np.cross(up, facing), up)
 
 
+def _square_up(frame: Floats, surface: Surface) -> Floats:
+    """Turns a slab's frame a little about y, so that lines that are nearly level or upright become so."""
+    x, _, z = frame @ np.diff(surface.positions[surface.edges[surface.lines != Line.NONE]], axis=1)[:, 0].T
+    tilts, lengths = (np.degrees(np.arctan2(z, x)) + 45) % 90 - 45, np.hypot(x, z)
+    near = abs(tilts) < SQUARE_UP_DEGREES
+    if not lengths[near].any():
+        return frame
+    order = np.argsort(tilts[near])
+    totals = np.cumsum(lengths[near][order])
+    median = np.radians(tilts[near][order][np.searchsorted(totals, totals[-1] / 2)])
+    cos, sin = np.cos(median), np.sin(median)
+    return _frame(cos * frame[0] + sin * frame[2], cos * frame[2] - sin * frame[0])
+
+
+def _ink_seen(surface: Surface, orientation: Floats) -> float:
+    """How much line a thumbnail shows. The plain back of a model has little."""
+    image, white = np.full((THUMBNAIL, THUMBNAIL, 3), 255, np.uint8), np.full(3, 255, np.uint8)
+    camera = fit_camera(orientation, [surface.positions], THUMBNAIL, THUMBNAIL)
+    draw_surface(image, surface, camera, white, white, ink=np.zeros(3, np.uint8), lit=False)
+    return float((255 - image).sum())
+
+
 def _stand_solid(points: Floats, principal: Floats) -> Floats:
     """A frame in which the mirror plane is y = 0, and the profile in it is balanced about the z axis."""
     a, b, c = principal
@@ -95,6 +135,9 @@ def _stand_solid(points: Floats, principal: Floats) -> Floats:
     plane = np.linalg.svd(across[None])[2][1:]
     narrow, wide = _principal_axes(points @ plane.T)[1] @ plane
     along = _best_mirror(points, [wide, narrow], [(wide, narrow)])
+    # The longest point, such as a tail, goes away from the viewer.
+    reach = points @ along
+    along = along * np.copysign(1, -reach.min() - reach.max())
     return _frame(along, _pointed_end(points, np.cross(across, along)))
 
 
