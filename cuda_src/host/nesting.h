@@ -42,8 +42,9 @@ struct Fold {
 };
 
 // Looks `reach` to either side of a few points of each fold, through layers within `slack` of its plane.
+// Gives up, with what it has, once it has looked at about `steps` leaves and folds.
 inline std::vector<Meeting> find_meetings(const std::vector<Leaf>& leaves, const std::vector<Fold>& folds, double reach,
-                                          double slack) {
+                                          double slack, int64_t steps) {
   constexpr double kAligned = 0.99;  // The cosine between directions that count as one.
   std::vector<Box> leaf_boxes, fold_boxes;
   for (const Leaf& leaf : leaves)
@@ -54,6 +55,7 @@ inline std::vector<Meeting> find_meetings(const std::vector<Leaf>& leaves, const
   std::vector<Meeting> meetings;
   for (const Fold& fold : folds)
     for (double share : {0.13, 0.47, 0.88}) {
+      if (steps <= 0) break;
       const Vec3 point = fold.from + (fold.to - fold.from) * share;
       const auto meet = [&](int32_t c, int32_t d) {
         const auto [a, b] = fold.layers;
@@ -62,6 +64,7 @@ inline std::vector<Meeting> find_meetings(const std::vector<Leaf>& leaves, const
       const auto layers_at = [&](Vec3 place) {
         std::vector<int32_t> layers;
         leaf_tree.each_meeting(Box().with(place), [&](int32_t i) {
+          --steps;
           if (dot(leaves[i].up, fold.up) > kAligned && leaves[i].covers(place, slack)) layers.push_back(leaves[i].layer);
         });
         std::sort(layers.begin(), layers.end());
@@ -72,6 +75,7 @@ inline std::vector<Meeting> find_meetings(const std::vector<Leaf>& leaves, const
         if (std::binary_search(outside.begin(), outside.end(), layer)) meet(layer, layer);
       if (fold.is_wall()) continue;
       fold_tree.each_meeting(Box().with(point), [&](int32_t i) {
+        --steps;
         const Fold& other = folds[i];
         if (!other.is_wall() && dot(other.up, fold.up) > kAligned && dot(other.inward, fold.inward) > kAligned &&
             other.passes(point, reach / 2, slack))

@@ -104,7 +104,7 @@ std::vector<Link> nest(Points positions, Array<const int64_t, -1, 3> triangles, 
     folds.push_back({from, to, leaf.up, across * std::copysign(1.0, side), {layer_of(lower), layer_of(upper)}});
     if (!folds.back().is_wall()) links.push_back(folds.back().layers);
   }
-  return Nesting(levels.shape(0), links, find_meetings(leaves, folds, reach, slack)).settle(levels.data(), steps);
+  return Nesting(levels.shape(0), links, find_meetings(leaves, folds, reach, slack, steps)).settle(levels.data(), steps);
 }
 
 }  // namespace

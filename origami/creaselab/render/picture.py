@@ -9,7 +9,7 @@ import numpy as np
 
 from creaselab.render.camera import fit_camera, orbit
 from creaselab.render.raster import draw_surface
-from creaselab.render.strain import LEGEND_SHARE, draw_legend, strain_colours, strain_scale
+from creaselab.render.strain import draw_legend, legend_height, strain_colours, strain_scale
 from creaselab.render.surface import build_surface
 from creaselab.render.view import View, is_dark, parse_colour
 from creaselab.render.viewpoint import choose_orientation
@@ -37,7 +37,7 @@ def draw_pictures(
         orientation = choose_orientation(mesh, last)
     else:
         orientation = orbit(view.azimuth, view.elevation)
-    camera = fit_camera(orientation, states, width, height * (1 - LEGEND_SHARE * by_strain))
+    camera = fit_camera(orientation, states, width, height - legend_height(height) * by_strain)
     scale = strain_scale(max(triangle_strains(mesh, state).max() for state in states)) if by_strain else 0.0
     sides, background = [parse_colour(view.front), parse_colour(view.back)], parse_colour(view.background)
     front, back = np.array(sides, np.uint8)

@@ -12,10 +12,10 @@ from creaselab_mesh.arrays import Bools, Floats
 
 Pixels = NDArray[np.uint8]
 
-AMBIENT = 0.24
+AMBIENT = 0.23
 # A key light from the upper left, and the sky behind the viewer. Each has a direction in the picture's axes,
 # a spread in degrees, a number of lamps and a power.
-LIGHTS = (((-0.50, -0.62, 0.60), 18, 20, 0.64), ((0.1, -0.2, 1.0), 80, 44, 0.62))
+LIGHTS = (((-0.66, -0.52, 0.54), 18, 20, 0.64), ((0.1, -0.2, 1.0), 80, 44, 0.56))
 # Width in pixels of a picture 900 high, and opacity, for each `Line`.
 PENS = np.array([(0.0, 0.0), (0.9, 0.22), (1.1, 0.55), (1.4, 0.85)])
 ROOMY_SPACING = 14.0

@@ -18,8 +18,13 @@ if TYPE_CHECKING:
 RAMP = np.array([(240, 244, 238), (250, 222, 120), (245, 152, 60), (214, 62, 62), (112, 24, 96)])
 SMALLEST_SCALE = 1e-3
 """Strain far under this is solver noise, and should not look alarming."""
-LEGEND_SHARE = 0.13
-"""The share of the picture's height that the legend takes, at the bottom."""
+LEGIBLE_LEGEND = 70
+"""The height in pixels under which the legend's text is hard to read."""
+
+
+def legend_height(picture_height: int) -> float:
+    """The pixels that the legend takes, at the bottom."""
+    return min(max(0.13 * picture_height, LEGIBLE_LEGEND), 0.3 * picture_height)
 
 
 def strain_scale(largest: float) -> float:
@@ -38,7 +43,7 @@ def strain_colours(strains: Floats, scale: float) -> NDArray[np.uint8]:
 def draw_legend(image: Image, scale: float, largest: float, background: Rgb) -> None:
     from PIL import Image, ImageDraw, ImageFont
 
-    band = image.height * LEGEND_SHARE
+    band = legend_height(image.height)
     text_size = max(1.0, min(band / 5.5, image.width / 28))
     width, height = max(1, round(min(image.width * 0.76, text_size * 26))), max(1, round(text_size * 0.8))
     left, top = (image.width - width) // 2, round(image.height - band * 0.62)

@@ -17,7 +17,9 @@ PROBE_STRIDE = 17
 FLAT = 0.97
 """A model is flat when its normals' mean squared cosine to one direction is over this."""
 SHEET_LIKE = 0.8
-"""A model is still a sheet when an affine image of the flat sheet explains this much of its variance."""
+"""A model is still a sheet when a linear map of the flat sheet explains this much of its variance."""
+PLEATED = 0.95
+"""The same, the other way round."""
 SLAB = 0.3
 """A model is a slab when it is thinner than this share of its width."""
 ROUND = 0.93
@@ -33,25 +35,26 @@ SQUARE_UP_DEGREES = 4.0
 SHEET_VIEW = (24, 48)
 SLAB_VIEW = (24, 14)
 FLAT_VIEW = (0, 6)
-SOLID_VIEW = (30, 25)
+SOLID_VIEW = (40, 24)
 
 
 def choose_orientation(mesh: Triangulation, surface: Surface) -> Floats:
     """(3, 3) rows that point right, up and towards the viewer."""
     sheet, points, normals = _sample(mesh, surface.positions)
     gradient = np.linalg.lstsq(sheet, points)[0]
-    explained = np.square(sheet @ gradient).sum()
     variances, principal = _principal_axes(points)
     alignments, normal_axes = _principal_axes(normals)
-    is_flat = alignments[2] > FLAT
+    is_flat, is_slab = alignments[2] > FLAT, variances[0] < SLAB**2 * variances[1]
+    # A tightly pleated sheet is mostly depth, but its points still tell where on the sheet they were.
+    is_sheet = _explained(sheet, points) > SHEET_LIKE or (not is_slab and _explained(points, sheet) > PLEATED)
 
-    if explained > SHEET_LIKE * np.square(points).sum() and np.cross(*gradient).any():
+    if is_sheet and np.cross(*gradient).any():
         lying = _frame(gradient[0], np.cross(*gradient))
         if not is_flat:
             return orbit(*SHEET_VIEW) @ lying
         if abs(lying[2] @ normal_axes[2]) > FLAT:
-            return orbit(0, 90 - FLAT_VIEW[1]) @ lying
-    if is_flat or variances[0] < SLAB**2 * variances[1]:
+            return orbit(*FLAT_VIEW) @ _square_up(_frame(lying[0], lying[1]), surface)
+    if is_flat or is_slab:
         thin, angles = (normal_axes[2], FLAT_VIEW) if is_flat else (principal[0], SLAB_VIEW)
         slab = _square_up(_stand_slab(points, normals, thin), surface)
         sides = [orbit(angles[0] + turn, angles[1]) @ slab for turn in (0, 180)]
@@ -76,6 +79,12 @@ def _sample(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats, Flo
         np.einsum("sc,scd->sd", weights, x[mesh.triangles[chosen]]) for x in (mesh.points, positions)
     )
     return sheet - sheet.mean(axis=0), points - points.mean(axis=0), triangle_normals(mesh, positions)[chosen]
+
+
+def _explained(known: Floats, wanted: Floats) -> float:
+    """The share of the variance of `wanted` that a linear map of `known` gives."""
+    fitted = known @ np.linalg.lstsq(known, wanted)[0]
+    return float(np.square(fitted).sum() / (np.square(wanted).sum() or 1))
 
 
 def _principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
@@ -135,9 +144,9 @@ def _stand_solid(points: Floats, principal: Floats) -> Floats:
     plane = np.linalg.svd(across[None])[2][1:]
     narrow, wide = _principal_axes(points @ plane.T)[1] @ plane
     along = _best_mirror(points, [wide, narrow], [(wide, narrow)])
-    # The longest point, such as a tail, goes away from the viewer.
+    # The longest point, such as a tail, comes towards the viewer, which raises the head in the picture.
     reach = points @ along
-    along = along * np.copysign(1, -reach.min() - reach.max())
+    along = along * np.copysign(1, reach.min() + reach.max())
     return _frame(along, _pointed_end(points, np.cross(across, along)))
 
 
