@@ -172,9 +172,9 @@ def test_lines_are_drawn_only_where_they_can_be_seen(fold):
 
     def ink(elevation):
         drawn, bare = (picture(mesh, positions, 0, elevation, creases=on) for on in (True, False))
-        return abs(drawn - bare)[12:-12, 12:-12].max(axis=2)
+        return (abs(drawn - bare).max(axis=2) / bare.max(axis=2))[12:-12, 12:-12]
 
-    assert ink(90).max(axis=1).min() > 40
+    assert ink(90).max(axis=1).min() > 0.25
     assert ink(-90).max() == 0
 
 
