@@ -16,10 +16,8 @@ PROBE_STRIDE = 17
 """One sample in this many is reflected to test a mirror."""
 FLAT = 0.97
 """A model is flat when its normals' mean squared cosine to one direction is over this."""
-SHEET_LIKE = 0.8
+SHEET_LIKE = 0.72
 """A model is still a sheet when a linear map of the flat sheet explains this much of its variance."""
-PLEATED = 0.95
-"""The same, the other way round."""
 SLAB = 0.3
 """A model is a slab when it is thinner than this share of its width."""
 ROUND = 0.93
@@ -45,8 +43,7 @@ def choose_orientation(mesh: Triangulation, surface: Surface) -> Floats:
     variances, principal = _principal_axes(points)
     alignments, normal_axes = _principal_axes(normals)
     is_flat, is_slab = alignments[2] > FLAT, variances[0] < SLAB**2 * variances[1]
-    # A tightly pleated sheet is mostly depth, but its points still tell where on the sheet they were.
-    is_sheet = _explained(sheet, points) > SHEET_LIKE or (not is_slab and _explained(points, sheet) > PLEATED)
+    is_sheet = np.square(sheet @ gradient).sum() > SHEET_LIKE * np.square(points).sum()
 
     if is_sheet and np.cross(*gradient).any():
         lying = _frame(gradient[0], np.cross(*gradient))
@@ -79,12 +76,6 @@ def _sample(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats, Flo
         np.einsum("sc,scd->sd", weights, x[mesh.triangles[chosen]]) for x in (mesh.points, positions)
     )
     return sheet - sheet.mean(axis=0), points - points.mean(axis=0), triangle_normals(mesh, positions)[chosen]
-
-
-def _explained(known: Floats, wanted: Floats) -> float:
-    """The share of the variance of `wanted` that a linear map of `known` gives."""
-    fitted = known @ np.linalg.lstsq(known, wanted)[0]
-    return float(np.square(fitted).sum() / (np.square(wanted).sum() or 1))
 
 
 def _principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
