@@ -34,6 +34,11 @@ class Lattice(FrozenArrays):
         """Half the rest shape's diagonal, in metres."""
         return float(np.linalg.norm(np.ptp(self.rest_positions, axis=0))) / 2
 
+    @property
+    def energy_scale(self) -> float:
+        """J: about what it takes to fold the model in half."""
+        return self.stiffness * self.radius**2
+
     @cached_property
     def target_angles(self) -> Floats:
         """Radians at 100%, in the order of `State.angles`: the last column of each term that keeps angles."""

@@ -118,7 +118,7 @@ KERNEL void fire_step(
         const Float4 velocity = coasting + body.time_step * acceleration;
         forces[vertex] = force.with_w(mass);
         motion.move(vertex, body.time_step * velocity, velocity);
-        sums = sums + Float4{dot(force, velocity), mass * dot(velocity, velocity), dot(force, acceleration), 0};
+        sums = sums + Float4{dot(force, coasting), mass * dot(velocity, velocity), dot(force, acceleration), 0};
     });
     sums = sum_block(sums);
     if (thread_index() == 0) tile_sums[tile.index] = sums;
@@ -135,7 +135,7 @@ KERNEL void fire_steer(Body* bodies, const Float4* tile_sums, int) {
     for (int t = thread_index(); t < body.tile_count; t += thread_count()) sums = sums + tile_sums[body.first_tile + t];
     sums = sum_block(sums);
     if (thread_index() != 0) return;
-    if (sums.x > 0) {
+    if (sums.x >= 0) {
         if (++body.steps_downhill > patience) {
             body.time_step = smaller(growth * body.time_step, body.longest_step);
             body.steering *= steering_decay;
@@ -150,14 +150,16 @@ KERNEL void fire_steer(Body* bodies, const Float4* tile_sums, int) {
     }
 }
 
-// Gershgorin's bounds on each vertex's stiffness (x) and damping (y), from which stable steps follow.
+// Gershgorin's bounds on each vertex's stiffness (x) and damping (y), from which stable steps follow,
+// and its share of the energy (w).
 KERNEL void stiffness_bounds(
     const Layout* layout, const Body* bodies, const Float4* positions, const float* angles, Float4* bounds
 ) {
     const Tile<float> tile(layout);
-    tile.scatter(drive_at(bodies[tile.body()], 0), angles, [&](const auto& term, const auto&, auto&) ALWAYS_INLINE {
+    tile.scatter(drive_at(bodies[tile.body()], 0), angles, [&](const auto& term, const auto&, auto& share) ALWAYS_INLINE {
         using Term = Plain<decltype(term)>;
         const Linearised here(term, corners_of(term, positions));
+        share = energy(term, here.residual);
         Corners<Term> bound{};
         UNROLL for (int r = 0; r < Term::residuals; ++r) {
             Lanes<float> reach[Term::arity], total = 0;
@@ -184,21 +186,17 @@ KERNEL void weigh(const Layout* layout, const Body* bodies, const Float4* bounds
     });
 }
 
-// For each tile, the largest squared distance from the marked positions (x), squared frequency (y) and damping
-// rate (z), and the sum of the stiffnesses (w), which is not finite if anything is not. Then marks the positions.
-KERNEL void survey(
-    const Layout* layout, const Float4* positions, const Float4* forces, const Float4* bounds, Float4* marks,
-    Float4* tile_findings
-) {
+// For each tile, the energy (x) and the sum of the stiffnesses (y); the largest squared frequency (z) and
+// damping rate (w). The sums are not finite if any position is not.
+KERNEL void survey(const Layout* layout, const Float4* forces, const Float4* bounds, Float4* tile_findings) {
     const auto combine = [](Float4 a, Float4 b) ALWAYS_INLINE {
-        return Float4{larger(a.x, b.x), larger(a.y, b.y), larger(a.z, b.z), a.w + b.w};
+        return Float4{a.x + b.x, a.y + b.y, larger(a.z, b.z), larger(a.w, b.w)};
     };
     const Tile<float> tile(layout);
     Float4 findings{0, 0, 0, 0};
     tile.for_each_vertex([&](int vertex) ALWAYS_INLINE {
-        const Float4 moved = positions[vertex] - marks[vertex], rates = (1 / forces[vertex].w) * bounds[vertex];
-        findings = combine(findings, {dot(moved, moved), rates.x, rates.y, bounds[vertex].x});
-        marks[vertex] = positions[vertex];
+        const Float4 bound = bounds[vertex];
+        findings = combine(findings, {bound.w, bound.x, bound.x / forces[vertex].w, bound.y / forces[vertex].w});
     });
     findings = reduce_block(findings, combine);
     if (thread_index() == 0) tile_findings[tile.index] = findings;

@@ -19,14 +19,14 @@ Integrator = Literal["verlet", "euler"]
 class Survey(NamedTuple):
     """One number for each body."""
 
-    moved: Floats
-    """m: the farthest that a vertex has gone since the last survey."""
+    energy: Floats
+    """J, stored in the terms. Not finite if the motion blew up."""
+    stiffness: Floats
+    """N/m: the sum of the vertices' bounds."""
     frequency: Floats
     """rad/s: a bound on the fastest vibration."""
     damping: Floats
     """1/s: a bound on the fastest decay."""
-    stiffness: Floats
-    """N/m: the sum of the vertices' bounds. Not finite if the motion blew up."""
 
 
 class Motion:
@@ -47,7 +47,7 @@ class Motion:
         self._velocities = device.upload(np.stack([velocities, velocities]))
         self._forces = device.upload(rows([], [each.masses for each in lattices]))
         self._angles = device.upload(tiles.spread_angles(np.concatenate([state.angles for state in states])))
-        self._marks, self._bounds = device.upload(positions), tiles.vectors()
+        self._bounds = tiles.vectors()
         self._tile_sums = device.upload(np.zeros((tiles.count, 4), np.float32))
         self._half = 0
 
@@ -77,12 +77,13 @@ class Motion:
             [
                 tiles.launch("stiffness_bounds", self._bodies, positions, self._angles, self._bounds),
                 tiles.launch("weigh", self._bodies, self._bounds, self._forces),
-                tiles.launch("survey", positions, self._forces, self._bounds, self._marks, self._tile_sums),
+                tiles.launch("survey", self._forces, self._bounds, self._tile_sums),
             ]
         )
         findings, firsts = self._device.read(self._tile_sums).astype(float), tiles.body_tiles[:-1]
-        moved, frequency, damping = np.maximum.reduceat(findings[:, :3], firsts).T
-        return Survey(np.sqrt(moved), np.sqrt(frequency), damping, np.add.reduceat(findings[:, 3], firsts))
+        energy, stiffness = np.add.reduceat(findings[:, :2], firsts).T
+        squared_frequency, damping = np.maximum.reduceat(findings[:, 2:], firsts).T
+        return Survey(energy, stiffness, np.sqrt(squared_frequency), damping)
 
     def positions(self, body: int) -> Floats:
         return self._rows_of(self._positions[self._half], body)

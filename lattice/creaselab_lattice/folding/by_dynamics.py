@@ -17,6 +17,8 @@ MOVING_FIRMNESS = 3.0
 FOLDING_TIME = 10.0
 """For a whole fold, in radians of a body's slow swing."""
 MOST_MOVING_STEPS, MOST_SETTLING_STEPS = 200_000, 400_000
+STAGE, FINAL = 1e-2, 1e-4
+"""Tolerances for each stiffening, and for the result."""
 TYPICAL_SETTLING_STEPS = 10_000
 
 
@@ -52,15 +54,18 @@ def settle(
     for body, drive in enumerate(drives):
         dynamics.start_settling(body, drive)
     first_steps, active, troubles = dynamics.steps.copy(), np.ones(len(sheets), bool), [""] * len(sheets)
+    tolerances = [STAGE] * len(sheets)
     while active.any():
         dynamics.settle(active)
         spent = dynamics.steps - first_steps
-        for body in np.flatnonzero(active & dynamics.at_rest).tolist():
+        for body in np.flatnonzero(active).tolist():
+            if not dynamics.at_rest(body, tolerances[body]):
+                continue
             if firmness := sheets[body].firmer(dynamics.positions(body), drives[body].firmness):
-                drives[body] = Drive(drives[body].fraction, firmness)
+                drives[body], tolerances[body] = Drive(drives[body].fraction, firmness), STAGE
                 dynamics.start_settling(body, drives[body])
             else:
-                active[body] = False
+                active[body], tolerances[body] = tolerances[body] != FINAL, FINAL
         for body in np.flatnonzero(active & (dynamics.blown_up | (spent >= MOST_SETTLING_STEPS))).tolist():
             active[body], troubles[body] = (
                 False,

@@ -18,8 +18,11 @@ SAFETY = 0.9
 """Of the stable step, since the stiffness changes during a burst."""
 ADDED_MASS = 0.25
 """The most mass, as a share of the whole, that is added to keep slivers from setting the step."""
-STILL, STILL_BURSTS = 1e-5, 3
-"""A body is at rest when no vertex moves over this share of its radius, for this many bursts running."""
+ENERGY_FLOOR = 1e-2
+"""Below this share of a lattice's energy scale, the tolerance stops shrinking with the energy."""
+SHORTEST_WATCH, WATCH_SHARE = 4, 0.25
+"""A body is at rest when its energy has stopped falling for this many bursts, and for this share of the
+time that it has been settling: the longer that took, the slower its softest motions are."""
 
 
 class Dynamics:
@@ -36,30 +39,34 @@ class Dynamics:
         self._motion = Motion(device, lattices, states)
         self._controls = controls = self._motion.controls
         self._integrator = integrator
-        self._radii = np.array([lattice.radius for lattice in lattices])
+        self._energy_floors = ENERGY_FLOOR * np.array([lattice.energy_scale for lattice in lattices])
         masses = np.array([lattice.masses.sum() for lattice in lattices])
         self.slow_rates: Floats = np.sqrt([lattice.stiffness for lattice in lattices] / masses)
         """rad/s: about how fast each body swings as a whole. Drag damps that swing."""
         self.times = np.array([state.time for state in states])
         self.steps = np.zeros(len(lattices), int)
-        self._still_bursts = np.zeros(len(lattices), int)
+        self._lowest_energies: list[list[float]] = [[] for _ in lattices]
 
         controls["fraction"], controls["firmness"] = drive.fraction, drive.firmness
         controls["drag"], controls["mass_kept"] = 2 * self.slow_rates, 1
         controls["mass_per_stiffness"] = ADDED_MASS * masses / self._motion.survey().stiffness
-        self._survey = self._motion.survey()
+        self._survey, self._survey_is_stale = self._motion.survey(), False
         controls["mass_per_stiffness"] = 0
         if integrator == "verlet":
             self._motion.step(integrator, 1)  # of no length, to find the first forces
 
     @property
     def blown_up(self) -> Bools:
-        finite: Bools = np.isfinite(self._survey.stiffness)
+        finite: Bools = np.isfinite(self._survey.energy + self._survey.stiffness)
         return ~finite
 
-    @property
-    def at_rest(self) -> Bools:
-        return self._still_bursts >= STILL_BURSTS
+    def at_rest(self, body: int, tolerance: float) -> bool:
+        """Whether the energy has lately fallen by less than `tolerance` of itself."""
+        lowest = self._lowest_energies[body]
+        watch = max(SHORTEST_WATCH, int(WATCH_SHARE * len(lowest)))
+        if len(lowest) <= watch:
+            return False
+        return bool(lowest[-1 - watch] - lowest[-1] < tolerance * (lowest[-1] + self._energy_floors[body]))
 
     def advance(self, until: ArrayLike, fraction: ArrayLike, steps: int = BURST) -> Bools:
         """One burst towards the times `until`, when the drive is to be `fraction`. Says who has arrived."""
@@ -85,16 +92,19 @@ class Dynamics:
         control["mass_kept"], control["mass_per_stiffness"] = 0, 1
         control["time_step"] = control["longest_step"] = 2 * SAFETY
         control["kept"] = control["pushed"] = control["steps_downhill"] = 0
-        self._still_bursts[body] = 0
+        self._lowest_energies[body] = []
+        self._survey_is_stale = True
 
     def settle(self, active: Bools) -> None:
         """One burst of FIRE. Bodies that are not `active` stay where they are."""
         self._controls["time_step"][~active] = self._controls["longest_step"][~active] = 0
-        self._motion.survey()
+        if self._survey_is_stale:
+            self._motion.survey()
         self._motion.coast(BURST)
-        self._survey = self._motion.survey()
+        self._survey, self._survey_is_stale = self._motion.survey(), False
         self.steps += active * BURST
-        self._still_bursts = np.where(self._survey.moved < STILL * self._radii, self._still_bursts + 1, 0)
+        for lowest, energy in zip(self._lowest_energies, self._survey.energy.tolist(), strict=True):
+            lowest.append(min([energy, *lowest[-1:]]))
 
     def positions(self, body: int) -> Floats:
         return self._motion.positions(body)

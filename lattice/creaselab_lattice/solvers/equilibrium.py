@@ -24,8 +24,8 @@ POOR_GAIN, GOOD_GAIN = 0.05, 0.75
 """Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 1e-4, 1e12
 DAMPING_AFTER_REFUSAL, DAMPING_AFTER_SUCCESS = 8.0, 0.2
-NO_ENERGY = 1e-7
-"""As good as none, in units of the lattice's stiffness and radius."""
+ENERGY_FLOOR = 1e-7
+"""Below this share of the lattice's energy scale, the tolerance stops shrinking with the energy."""
 
 
 class Relaxed(NamedTuple):
@@ -44,7 +44,7 @@ class Equilibrium:
         self._statics = Statics(device, lattice)
         self._linear = linear_solver(self._statics)
         self._weights = lattice.stiffness * lattice.masses / lattice.masses.sum()
-        self._no_energy = NO_ENERGY * lattice.stiffness * lattice.radius**2
+        self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration
         self.iterations = 0
@@ -54,7 +54,7 @@ class Equilibrium:
         point, converged = self._statics.start(state, drive), False
         self._damping = min(self._damping, FIRST_DAMPING)
         for _ in range(most_iterations):
-            point, converged = self._iterate(point, tolerance * (point.energy + self._no_energy))
+            point, converged = self._iterate(point, tolerance * (point.energy + self._energy_floor))
             if converged or self._damping > MOST_DAMPING:
                 break
         return Relaxed(self._statics.state_at(point, state.time), point.energy, converged)

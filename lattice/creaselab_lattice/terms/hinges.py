@@ -11,7 +11,7 @@ from creaselab_lattice.terms.term import SPRING, Term, rows
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
-DAMPING_RATIO = 0.3
+DAMPING_RATIO = 0.02
 SOFT_BENDING = 0.3
 """A face's resistance to bending at firmness 1, as a share of a crease's."""
 

@@ -14,7 +14,7 @@ TRIANGLE = np.dtype([("i", "i4"), ("j", "i4"), ("k", "i4"), ("bulk", "f4")])
 SPRING_SHARE = 0.1
 """Of Young's modulus. Springs are isotropic only on equilateral triangles, so the membrane has most."""
 SPRING_BULK, SPRING_SHEAR = 0.75 * SPRING_SHARE, 0.375 * SPRING_SHARE
-DAMPING_RATIO = 0.1
+DAMPING_RATIO = 0.05
 
 
 def linear_springs(mesh: Triangulation, material: Material, masses: Floats, softness: Floats) -> Term:
