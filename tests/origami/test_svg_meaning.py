@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from creaselab.cli.main import main
 from creaselab.formats.patterns import load
 from creaselab.formats.svg.cascade import parse_declarations
 from creaselab_mesh.errors import InputError
@@ -214,6 +217,13 @@ def test_a_map_overrides_every_guess():
 def test_a_bad_map_is_refused(value):
     with pytest.raises(InputError, match="the map reads 'red' as"):
         read(RED, line_map={"red": value})
+
+
+def test_the_map_on_the_command_line(tmp_path, capsys):
+    (tmp_path / "a.svg").write_text(document(BORDER + RED))
+    assert main(["info", str(tmp_path / "a.svg"), "--json", "--map", "red=valley"]) == 0
+    assert set(json.loads(capsys.readouterr().out)["lines"]) == {"B", "V"}
+    assert main(["info", str(tmp_path / "a.svg"), "--map", "red"]) == 2
 
 
 def test_credits():

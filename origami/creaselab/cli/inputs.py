@@ -29,6 +29,13 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         help="join points closer than this, in the file's own unit (default: chosen for the file)",
     )
     group.add_argument(
+        "--map",
+        metavar="KEY=KIND",
+        action="append",
+        default=[],
+        help="what a colour or layer means, such as green=valley:90 or Notes=ignore; may be repeated",
+    )
+    group.add_argument(
         "--material", metavar="NAME", help=f"{', '.join(MATERIALS)} (default: the file's, or copy-paper)"
     )
     group.add_argument(
@@ -42,11 +49,21 @@ def load_design(arguments: argparse.Namespace, *, quiet: bool = False) -> Design
     """Reads FILE, applies the options, and unless `quiet` tells standard error what was repaired."""
     material = None if arguments.material is None else material_named(arguments.material)
     size = None if arguments.size is None else parse_size(arguments.size)
-    design = load(arguments.file, tolerance=arguments.tolerance)
+    design = load(arguments.file, tolerance=arguments.tolerance, line_map=parse_map(arguments.map))
     if not quiet:
         for line in summarise_repairs(design.repairs):
             print(printable(f"{arguments.file}: {line}"), file=sys.stderr)
     return replace(design, material=material or design.material, sheet_size=size or design.sheet_size)
+
+
+def parse_map(entries: Sequence[str]) -> dict[str, str]:
+    line_map = {}
+    for entry in entries:
+        key, _, kind = entry.rpartition("=")
+        if not key:
+            raise InputError(f"--map: {entry!r} is not a colour or layer with its kind, as in green=valley")
+        line_map[key] = kind
+    return line_map
 
 
 def parse_size(text: str) -> float:

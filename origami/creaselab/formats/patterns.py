@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,8 +28,8 @@ class Format:
     suffixes: tuple[str, ...]
     opening: str
     """A regular expression that matches the start of such a file's text."""
-    read: Callable[[bytes, float | None], Design]
-    """Takes the file's bytes and the user's tolerance."""
+    read: Callable[[bytes, float | None, Mapping[str, str]], Design]
+    """Takes the file's bytes, and the user's tolerance and map of colours and layers."""
     write: Callable[[Design], bytes] | None = None
 
 
@@ -43,27 +43,36 @@ def design_of(imported: Imported, tolerance: float | None) -> Design:
     return replace(design, sheet_size=found.pattern.size * imported.metres_per_unit)
 
 
-def _read_svg(data: bytes, tolerance: float | None) -> Design:
+def _read_fold(data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
+    if line_map:
+        raise InputError("a FOLD file has no colours or layers to map")
+    return read_fold(data, tolerance)
+
+
+def _read_svg(data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
     from creaselab.formats.svg import read_svg  # Its CSS libraries would slow the start of every command.
 
-    return design_of(read_svg(data), tolerance)
+    return design_of(read_svg(data, line_map), tolerance)
 
 
 FORMATS = (
-    Format("FOLD", (".fold",), r"\s*\{", read_fold, write_fold),
+    Format("FOLD", (".fold",), r"\s*\{", _read_fold, write_fold),
     Format("SVG", (".svg", ".svgz"), r"(?is)\x1f.\x08|\s*(?=<).*?<(\w+:)?svg[\s>/]", _read_svg),
 )
 
 
-def load(path: str | os.PathLike[str], *, tolerance: float | None = None) -> Design:
+def load(
+    path: str | os.PathLike[str], *, tolerance: float | None = None, line_map: Mapping[str, str] | None = None
+) -> Design:
     """Reads a crease pattern, mends what is only untidy, and lists that in the design's `repairs`.
 
     Points closer than `tolerance`, in the file's own unit, are joined. By default it is chosen for the file.
+    `line_map` says what colours and layers mean, such as {"#00aa00": "valley:90", "Notes": "ignore"}.
     """
     path = Path(path)
     try:
         data = read_bytes(path)
-        return format_of(path, data).read(data, tolerance)
+        return format_of(path, data).read(data, tolerance, line_map or {})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
