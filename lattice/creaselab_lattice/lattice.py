@@ -9,7 +9,7 @@ import numpy as np
 
 from creaselab_kernels.layout import TERMS
 from creaselab_lattice.terms.term import Term
-from creaselab_mesh.arrays import Bools, Floats, FrozenArrays
+from creaselab_mesh.arrays import Bools, Floats, FrozenArrays, Ints
 
 TRUE_BENDING = 50.0
 """From this firmness on, every face bends as its material does, and only stretch is softened."""
@@ -41,10 +41,17 @@ class Lattice(FrozenArrays):
 
     @cached_property
     def target_angles(self) -> Floats:
-        """Radians at 100%, in the order of `State.angles`: the last column of each term that keeps angles."""
-        return np.concatenate(
-            [np.empty(0), *(term.columns[-1] for term in self.terms if TERMS[term.kernel].unwraps)]
-        )
+        """Radians at 100%, in the order of `State.angles`."""
+        return np.concatenate([np.empty(0), *(term.columns[-1] for term in self._hinges)])
+
+    @cached_property
+    def hinge_ends(self) -> Ints:
+        """(H, 2) in the order of `State.angles`."""
+        return np.concatenate([np.empty((0, 2), int), *(term.stencil[:, :2] for term in self._hinges)])
+
+    @property
+    def _hinges(self) -> list[Term]:
+        return [term for term in self.terms if TERMS[term.kernel].unwraps]
 
     @cached_property
     def full_firmness(self) -> float:

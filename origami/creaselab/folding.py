@@ -62,7 +62,7 @@ def fold(
     device = Cpu()
     fractions = np.linspace(percent / 100, 0, frames)[::-1].tolist()
     if solver == "equilibrium":
-        states = list(EquilibriumFolder(device, sheet, progress).frames(fractions))[::-1]
+        states = EquilibriumFolder(device, sheet, progress).frames(fractions)
     else:
         rows = [[fraction] for fraction in fractions]
         states = [each for (each,) in dynamic_frames(device, [sheet], rows, integrator, progress)]

@@ -9,11 +9,12 @@ import numpy as np
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
-from creaselab_lattice.lattice import Drive, State
+from creaselab_lattice.lattice import TRUE_BENDING, Drive, State
 from creaselab_lattice.solvers.dynamics import Dynamics
 
-MOVING_FIRMNESS = 3.0
-"""While the targets move. An explicit step shortens as the square root of it."""
+MOVING_FIRMNESS = {"triangle": 3.0, "face": TRUE_BENDING}
+"""While the targets move, for each kind of arm. An explicit step shortens as the square root of it, but an
+arm across a face needs that face to keep its shape."""
 FOLDING_TIME = 10.0
 """For a whole fold, in radians of a body's slow swing."""
 MOST_MOVING_STEPS, MOST_SETTLING_STEPS = 200_000, 400_000
@@ -32,7 +33,8 @@ def dynamic_frames(
     """Each sheet's frame at each row of `fractions`: caught in motion, except the last, which is at rest."""
     lattices = [sheet.lattice for sheet in sheets]
     flat = [State.at_rest(lattice) for lattice in lattices]
-    dynamics = Dynamics(device, lattices, flat, Drive(0.0, MOVING_FIRMNESS), integrator)
+    firmness = max(MOVING_FIRMNESS[sheet.arm] for sheet in sheets)
+    dynamics = Dynamics(device, lattices, flat, Drive(0.0, firmness), integrator)
     end = FOLDING_TIME * np.abs(fractions[-1]) / dynamics.slow_rates
     for number, row in enumerate(fractions, 1):
         until = FOLDING_TIME * np.abs(row) / dynamics.slow_rates
@@ -41,10 +43,10 @@ def dynamic_frames(
                 progress(float(dynamics.times.sum() / end.sum()) / 2)
         if number < len(fractions):
             yield [
-                frame_of(dynamics, body, sheet, Drive(fraction, MOVING_FIRMNESS))
+                frame_of(dynamics, body, sheet, Drive(fraction, firmness))
                 for body, (sheet, fraction) in enumerate(zip(sheets, row, strict=True))
             ]
-    yield settle(dynamics, sheets, [Drive(fraction, MOVING_FIRMNESS) for fraction in fractions[-1]], progress)
+    yield settle(dynamics, sheets, [Drive(fraction, firmness) for fraction in fractions[-1]], progress)
 
 
 def settle(
@@ -81,5 +83,8 @@ def settle(
 def frame_of(dynamics: Dynamics, body: int, sheet: Sheet, drive: Drive, trouble: str = "") -> Frame:
     state = dynamics.state(body)
     if dynamics.blown_up[body]:
-        state, trouble = State.at_rest(sheet.lattice), "the motion blew up; the equilibrium solver can't"
+        state, trouble = (
+            State.at_rest(sheet.lattice),
+            "the motion became unstable; try the equilibrium solver",
+        )
     return Frame(sheet, state, drive.fraction, drive.firmness, int(dynamics.steps[body]), trouble)

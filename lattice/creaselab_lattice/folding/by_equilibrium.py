@@ -1,64 +1,76 @@
-"""Folding through shapes of least energy."""
+"""Folding through shapes of least energy.
+
+Paper that is stiff from the start ends on worse branches, so a soft sheet is led to the targets first.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from creaselab_kernels.device import Device
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
-from creaselab_lattice.lattice import Drive, Lattice, State
-from creaselab_lattice.solvers.equilibrium import Equilibrium, Relaxed
+from creaselab_lattice.lattice import Drive, State
+from creaselab_lattice.solvers.equilibrium import Equilibrium
+from creaselab_mesh.pattern import find_pairs
 
 STRIDE, STRIDE_ITERATIONS = 0.25, 2
-"""The soft sheet is led towards its targets in strides of this fraction, with few iterations at each."""
+"""The soft sheet is led in strides of this fraction, with few iterations at each."""
 ROUGH, STAGE, FINAL = 1e-2, 1e-3, 2e-5
 """Tolerances for the soft shape, for each stiffening, and for the result."""
-STAGE_ITERATIONS, FINAL_ITERATIONS = 8, 300
+STAGE_ITERATIONS, FINAL_ITERATIONS = 8, 400
 SOFT_FIRMNESSES = (1.0, 0.3, 3.0)
 """Tried in turn, while a crease ends over half a turn from its target, since a vertex popped inside out."""
-TYPICAL_ITERATIONS = 25
+SNAP_RATIO, SNAP_SIZE = 3.0, 0.25
+"""Stiff frames snap if one moves this many times as far as its soft shape did, and this share of the radius."""
+TYPICAL_ITERATIONS = 30
 
 
 class EquilibriumFolder:
     def __init__(self, device: Device, sheet: Sheet, progress: Progress | None = None) -> None:
         self._sheet, self._progress = sheet, progress
-        self._solver = Equilibrium(device, sheet.lattice, self._report if progress else None)
-        self._frames_done, self._frame_count, self._iterations_before = 0, 1, 0
+        self._iterations, self._expected_iterations = 0, TYPICAL_ITERATIONS
+        self._solver = Equilibrium(device, sheet.lattice, self._count)
+        # A soft face crumples, and a long arm across it then says nothing about its crease.
+        self._leading = sheet if sheet.arm == "triangle" else Sheet.of(sheet.mesh, sheet.material)
+        self._leader = (
+            self._solver
+            if self._leading is sheet
+            else Equilibrium(device, self._leading.lattice, self._count)
+        )
 
-    def frames(self, fractions: Sequence[float]) -> Iterator[Frame]:
-        """The last fraction first, then each earlier one by opening the one after it.
+    def frames(self, fractions: Sequence[float]) -> list[Frame]:
+        """A frame at rest for each fraction.
 
-        Paper that is stiff from the start ends on worse branches, and soft paper stretches on the way.
-        A stiff model that is opened does neither, and its last frame is the same however many there are.
+        Stiff paper snaps from branch to branch on the way to a complex model. Where it would, all frames
+        but the last are those of the soft sheet, which moves smoothly but stretches.
         """
-        self._frame_count = len(fractions)
-        frame = self.stiffen(*self.fold_softly(fractions[-1]))
-        yield frame
-        for fraction in fractions[-2::-1]:
-            self._frames_done, self._iterations_before = self._frames_done + 1, self._solver.iterations
-            frame = self.move(frame, fraction) if fraction else self._flat(frame.firmness)
-            yield frame
+        self._expected_iterations += TYPICAL_ITERATIONS * (len(fractions) - 1) // 3
+        soft = self.fold_softly(fractions)
+        stiff = [self.stiffen(soft[-1])]
+        for earlier, later in zip(soft[-2::-1], soft[:0:-1], strict=True):
+            stiff.append(self.stiffen(earlier))
+            allowed = max(SNAP_RATIO * distance(earlier, later), SNAP_SIZE * self._sheet.lattice.radius)
+            if stiff[-1].trouble or distance(*stiff[-2:]) > allowed:
+                return [*soft[:-1], stiff[0]]
+        return stiff[::-1]
 
-    def fold_softly(self, fraction: float) -> tuple[State, Drive]:
-        tries: list[tuple[int, State, Drive]] = []
+    def fold_softly(self, fractions: Sequence[float]) -> list[Frame]:
+        paths: list[tuple[int, list[Frame]]] = []
         for firmness in SOFT_FIRMNESSES:
-            drive = Drive(fraction, firmness)
-            state = self._lead(State.at_rest(self._sheet.lattice), 0.0, drive).state
-            tries.append((popped_hinges(self._sheet.lattice, state, fraction), state, drive))
-            if not tries[-1][0]:
+            path = [Frame(self._leading, State.at_rest(self._leading.lattice), 0.0, firmness, 0)]
+            for fraction in fractions:
+                path.append(self._lead(path[-1], fraction))
+            paths.append((popped_creases(path[-1]), path[1:]))
+            if not paths[-1][0]:
                 break
-        return min(tries, key=lambda each: each[0])[1:]
+        return [carried_over(frame, self._sheet) for frame in min(paths, key=lambda each: each[0])[1]]
 
-    def move(self, frame: Frame, fraction: float) -> Frame:
-        """Goes on from a frame without softening, so that the shape changes little."""
-        drive = Drive(fraction, frame.firmness)
-        return self.stiffen(self._lead(frame.state, frame.fraction, drive).state, drive)
-
-    def stiffen(self, state: State, drive: Drive) -> Frame:
-        final = None
+    def stiffen(self, frame: Frame) -> Frame:
+        state, drive, final = frame.state, Drive(frame.fraction, frame.firmness), None
         while (firmness := self._sheet.firmer(state.positions, drive.firmness)) or not final:
             if firmness:
                 drive, final = Drive(drive.fraction, firmness), None
@@ -66,26 +78,37 @@ class EquilibriumFolder:
             else:
                 final = self._solver.relax(state, drive, FINAL, FINAL_ITERATIONS)
                 state = final.state
-        trouble = "" if final.converged else "the energy was still falling when the iterations ran out"
-        return Frame(self._sheet, state, drive.fraction, drive.firmness, self._solver.iterations, trouble)
+        trouble = "" if final.converged else "the solver found no shape at rest before its iterations ran out"
+        return Frame(self._sheet, state, drive.fraction, drive.firmness, self._iterations, trouble)
 
-    def _lead(self, state: State, start: float, drive: Drive) -> Relaxed:
-        strides = math.ceil(abs(drive.fraction - start) / STRIDE)
-        for stride in range(1, strides):
-            on_the_way = Drive(start + (drive.fraction - start) * stride / strides, drive.firmness)
-            state = self._solver.relax(state, on_the_way, ROUGH, STRIDE_ITERATIONS).state
-        return self._solver.relax(state, drive, ROUGH, STAGE_ITERATIONS)
+    def _lead(self, frame: Frame, fraction: float) -> Frame:
+        state, strides = frame.state, math.ceil(abs(fraction - frame.fraction) / STRIDE)
+        for left in reversed(range(strides)):
+            drive = Drive(fraction + (frame.fraction - fraction) * left / strides, frame.firmness)
+            state = self._leader.relax(
+                state, drive, ROUGH, STRIDE_ITERATIONS if left else STAGE_ITERATIONS
+            ).state
+        return Frame(frame.sheet, state, fraction, frame.firmness, self._iterations)
 
-    def _flat(self, firmness: float) -> Frame:
-        return Frame(self._sheet, State.at_rest(self._sheet.lattice), 0.0, firmness, self._solver.iterations)
-
-    def _report(self) -> None:
-        assert self._progress
-        spent = self._solver.iterations - self._iterations_before
-        self._progress((self._frames_done + 1 - math.exp(-spent / TYPICAL_ITERATIONS)) / self._frame_count)
+    def _count(self) -> None:
+        self._iterations += 1
+        if self._progress:
+            self._progress(1 - math.exp(-self._iterations / self._expected_iterations))
 
 
-def popped_hinges(lattice: Lattice, state: State, fraction: float) -> int:
-    """How many creases are over half a turn from their targets."""
-    targets = fraction * lattice.target_angles
-    return int(np.count_nonzero((np.abs(state.angles - targets) > np.pi) & (targets != 0)))
+def distance(a: Frame, b: Frame) -> float:
+    return float(np.linalg.norm(a.state.positions - b.state.positions, axis=1).max())
+
+
+def popped_creases(frame: Frame) -> int:
+    """How many are over half a turn from their targets."""
+    targets = frame.fraction * frame.sheet.lattice.target_angles
+    return int(np.count_nonzero((np.abs(frame.state.angles - targets) > np.pi) & (targets != 0)))
+
+
+def carried_over(frame: Frame, sheet: Sheet) -> Frame:
+    """The same shape on another lattice of the same mesh, which may list its hinges in another order."""
+    if frame.sheet is sheet:
+        return frame
+    same = find_pairs(frame.sheet.lattice.hinge_ends, sheet.lattice.hinge_ends)
+    return replace(frame, sheet=sheet, state=replace(frame.state, angles=frame.state.angles[same]))

@@ -27,11 +27,12 @@ STRAIN_EXPONENT = 1.5
 class Sheet:
     mesh: Triangulation
     material: Material
+    arm: Arm
     lattice: Lattice
 
     @staticmethod
     def of(mesh: Triangulation, material: Material, arm: Arm = "triangle") -> Sheet:
-        return Sheet(mesh, material, paper_lattice(mesh, material, arm))
+        return Sheet(mesh, material, arm, paper_lattice(mesh, material, arm))
 
     def firmer(self, positions: Floats, firmness: float) -> float | None:
         """The next firmness to try; None once faces bend truly and strain is within the material's limit."""

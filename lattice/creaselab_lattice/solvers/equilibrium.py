@@ -24,7 +24,7 @@ POOR_GAIN, GOOD_GAIN = 0.05, 0.75
 """Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 1e-4, 1e12
 DAMPING_AFTER_REFUSAL, DAMPING_AFTER_SUCCESS = 8.0, 0.2
-ENERGY_FLOOR = 1e-7
+ENERGY_FLOOR = 1e-4
 """Below this share of the lattice's energy scale, the tolerance stops shrinking with the energy."""
 
 
@@ -47,7 +47,6 @@ class Equilibrium:
         self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration
-        self.iterations = 0
 
     def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
         """Converges when a step foresees a fall of less than `tolerance` of the energy."""
@@ -62,7 +61,6 @@ class Equilibrium:
     def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
         self._linear.linearise(point)
         while self._damping <= MOST_DAMPING:
-            self.iterations += 1
             if self._on_iteration:
                 self._on_iteration()
             shifts = self._damping * self._weights

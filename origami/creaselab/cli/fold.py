@@ -112,6 +112,8 @@ def rows_of(model: Model) -> dict[str, str]:
     strain = f"{report.strain_max:.2%} at most, {report.strain_mean:.2%} on average"
     if len(report.frame_strains) > 1:
         strain += f"; {max(report.frame_strains):.2%} in the worst of {len(report.frame_strains)} frames"
+        if max(report.frame_strains[:-1]) > model.design.material.strain_limit > 0:
+            strain += " (the paper is softened on the way)"
     work = f"{report.iterations:,} {'steps' if report.solver == 'dynamic' else 'iterations'}"
     work += f", {report.solve_seconds:.2f} s"
     return {
