@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from creaselab.design import Design as Design
     from creaselab.folding import fold as fold
     from creaselab.formats.patterns import load as load
-    from creaselab.formats.patterns import save as save
+    from creaselab.formats.writers import save as save
     from creaselab.generating import generate as generate
     from creaselab.model import Model as Model
     from creaselab.render.view import View as View
@@ -41,7 +41,7 @@ _HOMES = {
     "fold": "creaselab.folding",
     "generate": "creaselab.generating",
     "load": "creaselab.formats.patterns",
-    "save": "creaselab.formats.patterns",
+    "save": "creaselab.formats.writers",
 }
 
 __all__ = list(_HOMES)

@@ -12,8 +12,8 @@ import numpy as np
 
 from creaselab.design import Design
 from creaselab.formats.atomic import write_files
-from creaselab.formats.folded import Folded
 from creaselab.formats.models import MODEL_WRITERS, model_writer_for
+from creaselab.formats.models.folded import Folded
 from creaselab.render.view import View
 from creaselab.report import Report
 from creaselab_lattice.folding.sheet import Frame

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from creaselab.cli.pictures import add_view_arguments, view_from
-from creaselab.formats.obj import encode_obj
-from creaselab.formats.pictures import encode_gif, encode_png
-from creaselab.formats.stl import encode_stl
+from creaselab.formats.models.obj import encode_obj
+from creaselab.formats.models.pictures import encode_gif, encode_png
+from creaselab.formats.models.stl import encode_stl
 from creaselab.render.picture import draw_pictures
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from creaselab.cli.info import facts_of
 from creaselab.cli.inputs import add_input_arguments, load_design, printable
-from creaselab.formats.patterns import save, writer_for
+from creaselab.formats.writers import save, writer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

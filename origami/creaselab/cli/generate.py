@@ -9,7 +9,7 @@ from pathlib import Path
 
 from creaselab.cli.info import facts_of
 from creaselab.cli.inputs import parse_size, printable
-from creaselab.formats.patterns import save, writer_for
+from creaselab.formats.writers import save, writer_for
 from creaselab.generating import generate
 from creaselab_lattice.material import MATERIALS, material_named
 from creaselab_mesh.errors import InputError

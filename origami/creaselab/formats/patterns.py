@@ -1,4 +1,4 @@
-"""Opens and saves crease patterns, in whichever format."""
+"""Opens crease patterns, in whichever format."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from creaselab.design import Design
-from creaselab.formats.atomic import check_writable, write_files
-from creaselab.formats.fold import read_fold, write_fold
+from creaselab.formats.fold import read_fold
 from creaselab.formats.imported import Imported
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.planarize import planarize
@@ -30,7 +29,6 @@ class Format:
     """A regular expression that matches the start of such a file's text."""
     read: Callable[[bytes, float | None, Mapping[str, str]], Design]
     """Takes the file's bytes, and the user's tolerance and map of colours and layers."""
-    write: Callable[[Design], bytes] | None = None
 
 
 def design_of(imported: Imported, tolerance: float | None) -> Design:
@@ -56,7 +54,7 @@ def _read_svg(data: bytes, tolerance: float | None, line_map: Mapping[str, str])
 
 
 FORMATS = (
-    Format("FOLD", (".fold",), r"\s*\{", _read_fold, write_fold),
+    Format("FOLD", (".fold",), r"\s*\{", _read_fold),
     Format("SVG", (".svg", ".svgz"), r"(?is)\x1f.\x08|\s*(?=<).*?<(\w+:)?svg[\s>/]", _read_svg),
 )
 
@@ -75,24 +73,6 @@ def load(
         return format_of(path, data).read(data, tolerance, line_map or {})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def save(design: Design, path: str | os.PathLike[str]) -> None:
-    """Writes the crease pattern in the format that the suffix names. A failure leaves any old file whole."""
-    path = Path(path)
-    write_files({path: writer_for(path)(design)})
-
-
-def writer_for(path: Path) -> Callable[[Design], bytes]:
-    """Refuses a path that `save` would refuse, so that a command can ask before it starts work."""
-    check_writable(path)
-    writers = {suffix: row.write for row in FORMATS if row.write for suffix in row.suffixes}
-    if path.suffix.lower() not in writers:
-        cause = (
-            f"a crease pattern can't be saved as {path.suffix}" if path.suffix else "the name has no suffix"
-        )
-        raise InputError(f"{path}: {cause}; use {', '.join(writers)}")
-    return writers[path.suffix.lower()]
 
 
 def read_bytes(path: Path) -> bytes:

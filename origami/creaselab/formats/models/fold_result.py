@@ -9,7 +9,7 @@ import numpy as np
 
 from creaselab.formats.fold import degrees_of, file_keys, unit_of
 from creaselab.formats.fold_document import Json
-from creaselab.formats.folded import Folded
+from creaselab.formats.models.folded import Folded
 
 INHERITS = {"frame_parent": 0, "frame_inherit": True}
 

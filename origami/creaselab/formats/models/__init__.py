@@ -7,10 +7,10 @@ from pathlib import Path
 from types import MappingProxyType
 
 from creaselab.formats.atomic import check_writable
-from creaselab.formats.fold_result import encode_fold_result
-from creaselab.formats.folded import Folded
-from creaselab.formats.obj import encode_obj
-from creaselab.formats.stl import encode_stl
+from creaselab.formats.models.fold_result import encode_fold_result
+from creaselab.formats.models.folded import Folded
+from creaselab.formats.models.obj import encode_obj
+from creaselab.formats.models.stl import encode_stl
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError
 
@@ -18,13 +18,13 @@ ModelWriter = Callable[[Folded, View], bytes]
 
 
 def _png(folded: Folded, view: View) -> bytes:
-    from creaselab.formats.pictures import encode_png
+    from creaselab.formats.models.pictures import encode_png
 
     return encode_png(folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1])
 
 
 def _gif(folded: Folded, view: View) -> bytes:
-    from creaselab.formats.pictures import encode_gif
+    from creaselab.formats.models.pictures import encode_gif
 
     return encode_gif(folded.mesh, folded.states, view, folded.design.title, folded.percents[-1])
 
