@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from creaselab.formats.patterns import load
-from creaselab.formats.svg import read_svg
+from creaselab.formats.readers.svg import read_svg
 from creaselab_mesh.errors import InputError
 
 SMALL, LARGE = 55, 174  # Cells along a side: about 3,000 and 30,000 creases.

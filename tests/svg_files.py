@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from creaselab.formats.svg import read_svg
+from creaselab.formats.readers.svg import read_svg
 
 BORDER = '<rect width="200" height="100" fill="none" stroke="black"/>'
 ENDS = 'x1="40" y1="100" x2="100" y2="0"'

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import MappingProxyType
 
+import numpy as np
+
 from creaselab_lattice.material import MATERIALS, Material
+from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
@@ -19,7 +22,7 @@ METRES_PER_UNIT = MappingProxyType(
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Design(FrozenArrays):
     """A crease pattern, the paper that it is drawn on, and its credits."""
 
     pattern: Pattern
@@ -30,8 +33,13 @@ class Design:
     author: str = ""
     repairs: tuple[Repair, ...] = ()
     """What was mended or dropped when the design was read. Not saved."""
+    guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """(n, 2, 2) auxiliary segments, in the pattern's coordinates. They neither fold nor divide faces."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.guides.shape[1:] != (2, 2) or not np.isfinite(self.guides).all():
+            raise InputError("guides must be an array of shape (n, 2, 2) with finite coordinates")
         if not SMALLEST_SHEET <= self.sheet_size <= LARGEST_SHEET:
             raise InputError(
                 f"a sheet size of {self.sheet_size:g} m is outside {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m"

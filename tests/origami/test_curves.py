@@ -6,7 +6,7 @@ import shapely
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from creaselab.formats.curves import CHORD_ERROR, arc_pieces, flatten_curves
+from creaselab.formats.readers.curves import CHORD_ERROR, arc_pieces, flatten_curves
 from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.planarize import planarize
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from creaselab import Design, InputError, load, save
-from creaselab.formats.fold import file_keys, read_fold
+from creaselab.formats.fold import file_keys
+from creaselab.formats.readers.fold import read_fold
 from creaselab_lattice.material import MATERIALS
 from creaselab_mesh.audit import audit
 from creaselab_mesh.planarize import planarize

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from creaselab.formats.limits import MAX_ELEMENTS, MAX_NESTING, MAX_SEGMENTS, MAX_XML_BYTES
-from creaselab.formats.svg import read_svg
+from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_SEGMENTS, MAX_XML_BYTES
+from creaselab.formats.readers.svg import read_svg
 from creaselab_mesh.errors import InputError
 from svg_files import BORDER, ENDS, creases, document, read
 

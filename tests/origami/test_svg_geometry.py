@@ -7,8 +7,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from creaselab.formats.curves import CHORD_ERROR
 from creaselab.formats.patterns import load
+from creaselab.formats.readers.curves import CHORD_ERROR
 from svg_files import BORDER, ENDS, creases, document, notes, on_screen, read
 
 UNIT = '<line x2="1" y2="2" stroke="red"/>'

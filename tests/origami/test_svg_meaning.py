@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from creaselab.cli.main import main
 from creaselab.formats.patterns import load
-from creaselab.formats.svg.cascade import parse_declarations
+from creaselab.formats.readers.svg.cascade import parse_declarations
 from creaselab_mesh.errors import InputError
 from svg_files import BORDER, ENDS, creases, document, notes, read
 

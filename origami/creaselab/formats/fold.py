@@ -1,203 +1,23 @@
-"""Crease patterns in FOLD 1.0 to 1.2 (https://github.com/edemaine/fold)."""
+"""What FOLD's reader and writers share, and the crease pattern as a FOLD file."""
 
 from __future__ import annotations
 
 import itertools
 import json
 import math
-from dataclasses import MISSING, asdict, fields, replace
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
 from creaselab.design import METRES_PER_UNIT, Design
-from creaselab.formats.fold_creases import read_creases
-from creaselab.formats.fold_document import (
-    MESH_KEYS,
-    Frame,
-    Json,
-    Numbered,
-    frames_of,
-    is_number,
-    parse_document,
-    quoted,
-)
-from creaselab_lattice.material import Material, material_named
-from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.drawing import Repair
-from creaselab_mesh.errors import InputError
-from creaselab_mesh.indexing import distinct_edges, loop_sides
-from creaselab_mesh.listed import ListedMesh, pattern_of, untriangulated
-from creaselab_mesh.planarize import planarize
-from creaselab_mesh.tolerance import LARGEST_COORDINATE
+from creaselab_mesh.arrays import Floats
+
+Json = dict[str, Any]
 
 FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
-# The thickest that a flat frame may be, as a share of its size.
-FLATNESS = 1e-5
-# Shares of the area that may be turned over in a frame that is not folded.
-TURNED_BY_ROUNDING, TURNED_BY_MISTAKE = 1e-6, 0.1
-
-
-def read_fold(data: bytes, tolerance: float | None = None) -> Design:
-    """The crease pattern of a FOLD file, from whichever frame holds the sheet lying flat."""
-    document = parse_document(data)
-    ours = check_version(document)
-    frames = frames_of(document)
-    frame, mesh, repairs = find_flat_frame(document, frames, ours)
-    if ours and any(other.has_class("foldedForm") for other in frames):
-        found = planarize(untriangulated(mesh), tolerance or 0.0)
-        pattern, mended = found.pattern, list(found.repairs)
-    else:
-        pattern, mended = pattern_of(mesh, Numbered(f"{frame.prefix}edge", len(mesh.edges)), tolerance)
-    design = Design(
-        pattern,
-        title=text_of(document.get("file_title")) or text_of(frame.keys.get("frame_title")),
-        author=text_of(document.get("file_author")) or text_of(frame.keys.get("frame_author")),
-        repairs=(*repairs, *mended),
-    )
-    return with_paper(design, document, frame)
-
-
-def check_version(document: Json) -> bool:
-    """Whether creaselab wrote the file."""
-    version = document.get(VERSION_KEY)
-    if version is None:
-        return False
-    if not is_number(version) or version < 1:
-        raise InputError(f"{VERSION_KEY}: expected a version number, not {quoted(version)}")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{VERSION_KEY}: a newer creaselab saved this file in format {version:g}, "
-            f"and this one reads up to format {FORMAT_VERSION}; update creaselab"
-        )
-    return True
-
-
-def find_flat_frame(
-    document: Json, frames: list[Frame], ours: bool
-) -> tuple[Frame, ListedMesh, list[Repair]]:
-    drawn = [frame for frame in frames if frame.entries("edges_vertices") or frame.entries("faces_vertices")]
-    if not drawn:
-        raise InputError("there are no lines: no frame has edges_vertices or faces_vertices")
-    # Frames that inherit their whole mesh need no second look.
-    distinct = {
-        tuple(id(frame.keys.get(key)) for key in MESH_KEYS): frame
-        for frame in sorted(drawn, key=lambda frame: (frame.has_class("creasePattern"), -frame.number))
-    }
-    placed = [frame for frame in distinct.values() if frame.entries("vertices_coords")]
-    if not placed:
-        raise drawn[0].fault("vertices_coords", "the vertices have no coordinates")
-    placed.sort(key=lambda frame: (not frame.has_class("creasePattern"), frame.number))
-    for frame in placed:
-        # In a diagram, an earlier step lies flat too, but lacks the later creases.
-        fewer = len(frame.entries("faces_vertices")) < len(placed[0].entries("faces_vertices"))
-        if fewer and not frame.has_class("creasePattern"):
-            continue
-        if flat := read_flat_frame(frame, y_points_down(document), ours):
-            mesh, repairs = flat
-            others = [other for other in placed if other is not frame and other.has_class("creasePattern")]
-            if others:
-                message = f"There are {len(others) + 1} crease patterns; only frame {frame.number} was read."
-                repairs.append(Repair("dropped", message, place="file_frames"))
-            return frame, mesh, repairs
-    raise placed[0].fault(
-        "vertices_coords",
-        "this is a folded form, and no frame holds its crease pattern lying flat; "
-        "export the crease pattern from the program that made it",
-    )
-
-
-def y_points_down(document: Json) -> bool:
-    """Oriedita writes screen coordinates."""
-    return "oriedita" in text_of(document.get("file_creator")).lower() or "oriedita:version" in document
-
-
-def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh, list[Repair]] | None:
-    """The frame's mesh with y up and the front towards the viewer, or None if it is folded."""
-    coordinates = frame.coordinates()
-    if np.abs(coordinates).max() > LARGEST_COORDINATE:
-        place = f"vertices_coords[{np.abs(coordinates).max(axis=1).argmax()}]"
-        raise frame.fault(place, f"a coordinate is past the limit of {LARGEST_COORDINATE:g}")
-    vertices = in_plane(coordinates)
-    if vertices is None:
-        return None
-    edges, (starts, loops) = frame.edges(len(vertices)), frame.faces(len(vertices))
-    mesh = ListedMesh(vertices, edges, np.full(len(edges), "U"), np.zeros(len(edges)), starts, loops)
-    if is_folded_flat(frame, mesh):
-        return None
-    if mesh.areas.sum() < 0 if len(loops) else y_down:
-        mesh = replace(mesh, vertices=vertices * (1, -1) + 0.0)
-
-    if not len(edges):
-        edges, inner = edges_of_faces(starts, loops)
-        mesh = replace(mesh, edges=edges, assignments=np.where(inner, "U", "B"), angles=np.zeros(len(edges)))
-        return mesh, [Repair("letter", "There are only faces; the edges between them were left unassigned.")]
-    letters, angles, repairs = read_creases(frame, mesh.vertices[edges].mean(axis=1), ours)
-    if not frame.entries("edges_assignment") and not angles.any():
-        repairs.append(Repair("letter", "No edge has a letter or an angle, so nothing will fold."))
-    return replace(mesh, assignments=letters, angles=angles), repairs
-
-
-def is_folded_flat(frame: Frame, mesh: ListedMesh) -> bool:
-    """Classes can't decide alone: folded frames often have none, and Origami Simulator calls all folded."""
-    if frame.has_class("creasePattern"):
-        return mesh.turned_share > TURNED_BY_MISTAKE and mesh.stacked
-    if frame.has_class("foldedForm"):
-        return not len(mesh.areas) or mesh.stacked
-    return mesh.turned_share > TURNED_BY_ROUNDING and mesh.stacked
-
-
-def in_plane(coordinates: Floats) -> Floats | None:
-    """(V, 2) the coordinates without the one that is constant, if one is."""
-    extents = np.ptp(coordinates, axis=0)
-    for constant, axes in ((2, [0, 1]), (1, [0, 2]), (0, [1, 2])):
-        if extents[constant] <= FLATNESS * extents.max():
-            return np.ascontiguousarray(coordinates[:, axes])
-    return None
-
-
-def edges_of_faces(starts: Ints, loops: Ints) -> tuple[Ints, Bools]:
-    """The faces' sides, and which of them two faces share."""
-    sides = loop_sides(starts, loops)
-    first, same = distinct_edges(sides)
-    return sides[first], np.bincount(same) > 1
-
-
-def text_of(value: object) -> str:
-    """JSON can spell half a character, which no output could encode."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
-def with_paper(design: Design, document: Json, frame: Frame) -> Design:
-    """Adds the material and sheet size that the file gives."""
-    unit = text_of(frame.keys.get("frame_unit")).strip().lower()
-    if (size := document.get(SHEET_SIZE_KEY)) is not None:
-        if not is_number(size) or size <= 0:
-            raise InputError(f"{SHEET_SIZE_KEY}: expected a positive length in metres, not {quoted(size)}")
-        design = replace(design, sheet_size=float(size))
-    elif unit in METRES_PER_UNIT:
-        design = replace(design, sheet_size=design.pattern.size * METRES_PER_UNIT[unit])
-    elif unit not in ("", "unit"):
-        message = f"The unit {quoted(unit)} is unknown; the sheet was given the usual size."
-        design = replace(design, repairs=(*design.repairs, Repair("unit", message, place="frame_unit")))
-    if (material := document.get(MATERIAL_KEY)) is not None:
-        try:
-            design = replace(design, material=read_material(material))
-        except InputError as error:
-            raise InputError(f"{MATERIAL_KEY}: {error}") from None
-    return design
-
-
-def read_material(entry: object) -> Material:
-    if isinstance(entry, str):
-        return material_named(entry)
-    if not isinstance(entry, dict):
-        raise InputError(f"expected a name or an object, not {quoted(entry)}")
-    keys = [each.name for each in fields(Material)[1:] if each.default is MISSING or each.name in entry]
-    for key in keys:
-        if not is_number(entry.get(key)):
-            raise InputError(f"{key} must be a number, not {quoted(entry.get(key))}")
-    return Material(text_of(entry.get("name")) or "custom", **{key: float(entry[key]) for key in keys})
+GUIDES_KEY = "creaselab:guides"
 
 
 def file_keys(design: Design) -> Json:
@@ -210,6 +30,7 @@ def file_keys(design: Design) -> Json:
         VERSION_KEY: FORMAT_VERSION,
         MATERIAL_KEY: asdict(design.material),
         SHEET_SIZE_KEY: design.sheet_size,
+        **({GUIDES_KEY: design.guides.reshape(-1, 4).tolist()} if len(design.guides) else {}),
     }
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from creaselab.design import Design
-from creaselab.formats.fold import read_fold
-from creaselab.formats.imported import Imported
+from creaselab.formats.readers.fold import read_fold
+from creaselab.formats.readers.imported import Imported
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.planarize import planarize
 
@@ -48,7 +48,9 @@ def _read_fold(data: bytes, tolerance: float | None, line_map: Mapping[str, str]
 
 
 def _read_svg(data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
-    from creaselab.formats.svg import read_svg  # Its CSS libraries would slow the start of every command.
+    from creaselab.formats.readers.svg import (
+        read_svg,  # Its CSS libraries would slow the start of every command.
+    )
 
     return design_of(read_svg(data, line_map), tolerance)
 

@@ -7,8 +7,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from creaselab.formats.fold import degrees_of, file_keys, unit_of
-from creaselab.formats.fold_document import Json
+from creaselab.formats.fold import Json, degrees_of, file_keys, unit_of
 from creaselab.formats.models.folded import Folded
 
 INHERITS = {"frame_parent": 0, "frame_inherit": True}

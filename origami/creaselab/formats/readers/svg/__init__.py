@@ -1,5 +1,5 @@
 """Crease patterns drawn as SVG."""
 
-from creaselab.formats.svg.reader import read_svg
+from creaselab.formats.readers.svg.reader import read_svg
 
 __all__ = ["read_svg"]

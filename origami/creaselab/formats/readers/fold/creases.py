@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from creaselab.formats.fold_document import Frame, is_number, quoted
+from creaselab.formats.readers.fold.document import Frame, is_number, quoted
 from creaselab_mesh.arrays import Floats, Letters
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.repairs import LINE_NAMES

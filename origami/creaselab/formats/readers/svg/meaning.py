@@ -19,8 +19,8 @@ from creaselab.formats.line_kinds import (
     letter_of_colour,
     letter_of_name,
 )
-from creaselab.formats.safe_xml import quoted
-from creaselab.formats.svg.scene import Look, Shape
+from creaselab.formats.readers.safe_xml import quoted
+from creaselab.formats.readers.svg.scene import Look, Shape
 from creaselab_mesh.arrays import Floats, Letters
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.repairs import LINE_NAMES

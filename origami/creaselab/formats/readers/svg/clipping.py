@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 import shapely
 
-from creaselab.formats.curves import CHORD_ERROR, flatten_curves
-from creaselab.formats.svg.scene import Clip, Scene
+from creaselab.formats.readers.curves import CHORD_ERROR, flatten_curves
+from creaselab.formats.readers.svg.scene import Clip, Scene
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.drawing import Repair
 

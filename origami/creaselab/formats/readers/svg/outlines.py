@@ -8,10 +8,10 @@ import re
 from array import array
 from collections.abc import Mapping
 
-from creaselab.formats.curves import arc_pieces
-from creaselab.formats.limits import MAX_CURVE_PIECES, MAX_SEGMENTS
-from creaselab.formats.safe_xml import quoted
-from creaselab.formats.svg.syntax import NUMBER, SEPARATOR, Box, parse_length
+from creaselab.formats.readers.curves import arc_pieces
+from creaselab.formats.readers.limits import MAX_CURVE_PIECES, MAX_SEGMENTS
+from creaselab.formats.readers.safe_xml import quoted
+from creaselab.formats.readers.svg.syntax import NUMBER, SEPARATOR, Box, parse_length
 from creaselab_mesh.errors import InputError
 
 SHAPES = frozenset({"line", "polyline", "polygon", "rect", "circle", "ellipse", "path"})

@@ -12,7 +12,7 @@ from functools import cache
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from creaselab.formats.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
+from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
 from creaselab_mesh.errors import InputError
 
 _GZIP_MAGIC = b"\x1f\x8b"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from creaselab.formats.limits import MAX_SEGMENTS
+from creaselab.formats.readers.limits import MAX_SEGMENTS
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.errors import InputError
 

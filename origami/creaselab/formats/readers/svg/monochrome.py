@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from creaselab.formats.curves import REACH
-from creaselab.formats.svg.meaning import Meaning
-from creaselab.formats.svg.scene import Look, Shape
+from creaselab.formats.readers.curves import REACH
+from creaselab.formats.readers.svg.meaning import Meaning
+from creaselab.formats.readers.svg.scene import Look, Shape
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.repairs import LINE_NAMES
 

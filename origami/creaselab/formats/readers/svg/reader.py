@@ -7,17 +7,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from creaselab.formats.curves import flatten_curves
-from creaselab.formats.imported import Imported
-from creaselab.formats.limits import MAX_SEGMENTS
 from creaselab.formats.line_kinds import IGNORED, LineMap
-from creaselab.formats.safe_xml import parse_xml
-from creaselab.formats.svg.clipping import apply_clips
-from creaselab.formats.svg.decoration import find_dots, find_figures, find_guides, shape_bounds
-from creaselab.formats.svg.meaning import Meaning, find_meanings, report_guesses, signed_angles
-from creaselab.formats.svg.monochrome import read_monochrome
-from creaselab.formats.svg.page import read_credits, read_page
-from creaselab.formats.svg.scene import Scene, collect_scene
+from creaselab.formats.readers.curves import flatten_curves
+from creaselab.formats.readers.imported import Imported
+from creaselab.formats.readers.limits import MAX_SEGMENTS
+from creaselab.formats.readers.safe_xml import parse_xml
+from creaselab.formats.readers.svg.clipping import apply_clips
+from creaselab.formats.readers.svg.decoration import find_dots, find_figures, find_guides, shape_bounds
+from creaselab.formats.readers.svg.meaning import Meaning, find_meanings, report_guesses, signed_angles
+from creaselab.formats.readers.svg.monochrome import read_monochrome
+from creaselab.formats.readers.svg.page import read_credits, read_page
+from creaselab.formats.readers.svg.scene import Scene, collect_scene
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.errors import InputError

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from creaselab.formats.curves import REACH, piece_bounds
-from creaselab.formats.svg.scene import Scene
+from creaselab.formats.readers.curves import REACH, piece_bounds
+from creaselab.formats.readers.svg.scene import Scene
 from creaselab_mesh.arrays import Bools, Floats, Letters
 
 # Shares of the drawing's size. A larger ring without a fill is a hole punched to relieve a vertex.

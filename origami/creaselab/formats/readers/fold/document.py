@@ -11,10 +11,9 @@ from typing import Any, overload
 
 import numpy as np
 
+from creaselab.formats.fold import Json
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
-
-Json = dict[str, Any]
 
 # Only these are inherited, so that a long chain of frames costs little.
 MESH_KEYS = (

@@ -9,13 +9,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from creaselab.formats.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
 from creaselab.formats.line_kinds import Colour
-from creaselab.formats.safe_xml import Node, quoted
-from creaselab.formats.svg.cascade import Cascade
-from creaselab.formats.svg.outlines import SHAPES, Pen, draw_shape
-from creaselab.formats.svg.style import References, Style, inherit
-from creaselab.formats.svg.syntax import (
+from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
+from creaselab.formats.readers.safe_xml import Node, quoted
+from creaselab.formats.readers.svg.cascade import Cascade
+from creaselab.formats.readers.svg.outlines import SHAPES, Pen, draw_shape
+from creaselab.formats.readers.svg.style import References, Style, inherit
+from creaselab.formats.readers.svg.syntax import (
     Affine,
     Box,
     about,

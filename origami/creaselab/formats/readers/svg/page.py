@@ -6,8 +6,8 @@ import math
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from creaselab.formats.safe_xml import Node
-from creaselab.formats.svg.syntax import (
+from creaselab.formats.readers.safe_xml import Node
+from creaselab.formats.readers.svg.syntax import (
     METRES_PER_PIXEL,
     REAL_UNITS,
     Affine,

@@ -1,0 +1,1 @@
+"""Everything that reads a crease pattern: a module or a package for each format."""
