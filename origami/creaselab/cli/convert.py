@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import json
 from pathlib import Path
 
-from creaselab.cli.info import facts_of
-from creaselab.cli.inputs import add_input_arguments, load_design, printable
-from creaselab.formats.writers import save, writer_for
+from creaselab.cli.inputs import add_input_arguments, load_design
+from creaselab.cli.outputs import save_and_report
+from creaselab.formats.writers import writer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +20,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     writer_for(arguments.output)
     design = load_design(arguments)
-    save(design, arguments.output)
-    facts = facts_of(design)
-    if arguments.json:
-        print(json.dumps({"output": str(arguments.output), **facts}))
-    else:
-        counts = ", ".join(f"{key}: {facts[key]:,}" for key in ("vertices", "edges", "faces"))
-        print(printable(f"Wrote {arguments.output} ({counts})"))
+    save_and_report(design, arguments)
     return 0

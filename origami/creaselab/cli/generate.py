@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 
-from creaselab.cli.info import facts_of
-from creaselab.cli.inputs import parse_size, printable
-from creaselab.formats.writers import save, writer_for
+from creaselab.cli.inputs import parse_size
+from creaselab.cli.outputs import save_and_report
+from creaselab.formats.writers import writer_for
 from creaselab.generating import generate
 from creaselab_lattice.material import MATERIALS, material_named
 from creaselab_mesh.errors import InputError
@@ -76,11 +75,5 @@ def run(arguments: argparse.Namespace) -> int:
     given = {p.name: getattr(arguments, p.name) for p in kind.parameters if p.name in arguments}
     design = generate(kind.name, **given)
     design = replace(design, material=material or design.material, sheet_size=size or design.sheet_size)
-    save(design, arguments.output)
-    facts = facts_of(design)
-    if arguments.json:
-        print(json.dumps({"output": str(arguments.output), **facts}))
-    else:
-        counts = ", ".join(f"{key}: {facts[key]:,}" for key in ("vertices", "edges", "faces"))
-        print(printable(f"Wrote {arguments.output} ({counts})"))
+    save_and_report(design, arguments)
     return 0

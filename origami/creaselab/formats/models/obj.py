@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from creaselab.formats.output_text import obj_comment, rows
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
@@ -18,18 +16,13 @@ def encode_obj(mesh: Triangulation, positions: Floats, title: str) -> bytes:
     """`v` and the flat sheet's `vt` in metres, and `#e i j type target-degrees 0` for each crease."""
     types = np.select([mesh.assignments == letter for letter in EDGE_TYPES], list(EDGE_TYPES.values()), -1)
     marks = np.column_stack([mesh.edges + 1, types, np.degrees(mesh.angles) + 0.0])[types >= 0]
-    # A backslash at the end of a line would join the next line to the comment.
-    name = "".join(letter if letter.isprintable() else " " for letter in title).rstrip("\\ ")
+    name = obj_comment(title)
     parts = [
         f"# Title: {name}\n" if name else "",
         "# Folded by creaselab. Lengths are in metres, and vt is the place on the flat sheet.\n",
-        _rows("v %r %r %r\n", positions),
-        _rows("vt %r %r\n", mesh.points),
-        _rows("f %d/%d %d/%d %d/%d\n", np.repeat(mesh.triangles + 1, 2, axis=1)),
-        _rows("#e %d %d %d %.12g 0\n", marks),
+        rows("v %r %r %r\n", positions),
+        rows("vt %r %r\n", mesh.points),
+        rows("f %d/%d %d/%d %d/%d\n", np.repeat(mesh.triangles + 1, 2, axis=1)),
+        rows("#e %d %d %d %.12g 0\n", marks),
     ]
     return "".join(parts).encode()
-
-
-def _rows(template: str, table: NDArray[Any]) -> str:
-    return (template * len(table)) % tuple(table.ravel().tolist())
