@@ -36,6 +36,7 @@ class Cpu:
 
     name = "cpu"
     tile_bytes = 256 * 1024  # stays in a core's own cache
+    tiles_at_once = 1  # not the thread count, on which results must not depend
     shared_bytes_limit = 2**31
 
     def __init__(self, threads: int | None = None, build: str | None = None) -> None:

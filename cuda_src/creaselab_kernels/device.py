@@ -55,6 +55,10 @@ class Device(Protocol):
         """How much shared memory a tile should fill."""
 
     @property
+    def tiles_at_once(self) -> int:
+        """How many tiles it takes to keep the device busy. A small lattice is cut finer to get there."""
+
+    @property
     def shared_bytes_limit(self) -> int:
         """The most shared memory that a block can have."""
 

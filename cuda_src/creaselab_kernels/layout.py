@@ -1,4 +1,4 @@
-"""The structs of source/layout.cuh, tile.cuh and dynamics.cuh, as NumPy sees them."""
+"""The structs of the kernels' source, as NumPy sees them."""
 
 from __future__ import annotations
 
@@ -51,4 +51,8 @@ BODY = np.dtype(
         ("first_tile", "i4"),
         ("tile_count", "i4"),
     ]
+)
+
+DESCENT = np.dtype(
+    [(name, "f8") for name in ("fit", "first_fit", "length", "turn", "gain", "iterations", "finished")]
 )

@@ -131,9 +131,7 @@ KERNEL void fire_steer(Body* bodies, const Float4* tile_sums, int) {
     constexpr float shortest_step = 0.1f;  // of the longest
 
     Body& body = bodies[block_index()];
-    Float4 sums{0, 0, 0, 0};
-    for (int t = thread_index(); t < body.tile_count; t += thread_count()) sums = sums + tile_sums[body.first_tile + t];
-    sums = sum_block(sums);
+    const Float4 sums = sum_of(tile_sums + body.first_tile, body.tile_count);
     if (thread_index() != 0) return;
     if (sums.x >= 0) {
         if (++body.steps_downhill > patience) {

@@ -4,10 +4,13 @@
 #include "layout.cuh"
 #include "terms.cuh"
 #include "element.cuh"
+#include "reduce.cuh"
 #include "tile.cuh"
 #include "dynamics.cuh"
 #include "statics.cuh"
+#include "conjugate_gradients.cuh"
 
 #define FOR_EACH_KERNEL(X) \
     X(euler_step) X(verlet_step) X(fire_step) X(fire_steer) X(stiffness_bounds) X(weigh) X(survey) \
-    X(gradient) X(unforeseen_gradient)
+    X(gradient) X(unforeseen_gradient) \
+    X(diagonal_blocks) X(cg_begin) X(cg_product) X(cg_length) X(cg_advance) X(cg_turn) X(cg_direction)

@@ -96,23 +96,3 @@ template <class Term, class Scalar>
 DEVICE void remember_angle(const Term& term, const Source<Scalar>& source, const Residuals<Term>& residual, Scalar* angles) {
     if constexpr (Term::unwraps) store(angles + source.table.first_angle + source.row, term.angle(residual.of));
 }
-
-// Combines one value from each thread of the block, in a fixed order, and gives all of them the result.
-template <class Value, class Combine>
-DEVICE Value reduce_block(Value value, Combine combine) {
-    Value* const values = shared_memory<Value>();
-    values[thread_index()] = value;
-    barrier();
-    for (int half = thread_count() / 2; half > 0; half /= 2) {
-        if (thread_index() < half) values[thread_index()] = combine(values[thread_index()], values[thread_index() + half]);
-        barrier();
-    }
-    const Value result = values[0];
-    barrier();
-    return result;
-}
-
-template <class Value>
-DEVICE Value sum_block(Value value) {
-    return reduce_block(value, [](Value a, Value b) ALWAYS_INLINE { return a + b; });
-}

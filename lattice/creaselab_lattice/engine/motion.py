@@ -76,8 +76,8 @@ class Motion:
         self._device.run(
             [
                 tiles.launch("stiffness_bounds", self._bodies, positions, self._angles, self._bounds),
-                tiles.launch("weigh", self._bodies, self._bounds, self._forces),
-                tiles.launch("survey", self._forces, self._bounds, self._tile_sums),
+                tiles.launch_on_vertices("weigh", self._bodies, self._bounds, self._forces),
+                tiles.launch_on_vertices("survey", self._forces, self._bounds, self._tile_sums),
             ]
         )
         findings, firsts = self._device.read(self._tile_sums).astype(float), tiles.body_tiles[:-1]

@@ -16,6 +16,11 @@ from creaselab_lattice.terms.term import Term
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
 
+SMALLEST_TILE = 1024
+"""Slots."""
+RIM = 2
+"""A generous bound on how many times over the tiles hold each element."""
+
 
 class Tiles:
     """One or more lattices, the bodies, numbered end to end so that they share each launch."""
@@ -28,8 +33,9 @@ class Tiles:
         self.stencils = [np.ascontiguousarray(term.stencil, np.int32) for term in terms]
 
         slot_bytes = 4 * np.dtype(precision).itemsize
+        fair_share = SMALLEST_TILE + RIM * sum(stencil.size for stencil in self.stencils) // device.tiles_at_once
         self.tile_vertices, tile_rows, self.elements, quad_starts, quads, slots = _topology.tile(
-            self.stencils, self.body_starts[1:].tolist(), device.tile_bytes // slot_bytes
+            self.stencils, self.body_starts[1:].tolist(), min(device.tile_bytes // slot_bytes, fair_share)
         )
         if slots > MOST_SLOTS:
             raise InputError("too many edges meet at one vertex; the limit is about 5,000")
@@ -40,6 +46,7 @@ class Tiles:
         self._buffers: list[Buffer] = []
         layout = np.zeros(1, LAYOUT)
         self._angle_rows = self._upload_terms(layout["tables"][0], terms, angle_numbers)
+        self.angle_row_count = len(self._angle_rows)
         self._angle_count = sum(map(len, angle_numbers))
         tile_bodies = np.repeat(np.arange(len(lattices), dtype=np.int32), np.diff(self.body_tiles))
         layout["tile_vertices"], layout["tile_rows"], layout["tile_bodies"] = map(
@@ -56,6 +63,10 @@ class Tiles:
     def launch(self, kernel: str, *arguments: Buffer | int | float) -> Launch:
         """A block for each tile, with the layout as the first argument."""
         return Launch(kernel, self.count, self._shared_bytes, (self._layout, *arguments))
+
+    def launch_on_vertices(self, kernel: str, *arguments: Buffer | int | float) -> Launch:
+        """The same, for a kernel that visits no element and so needs no slots."""
+        return Launch(kernel, self.count, 0, (self._layout, *arguments))
 
     def vectors(self, *copies: int) -> Buffer:
         """Room for a row of four at each vertex, zeroed."""

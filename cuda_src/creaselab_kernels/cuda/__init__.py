@@ -1,0 +1,1 @@
+"""The back end that runs the kernels on an NVIDIA GPU."""

@@ -1,0 +1,139 @@
+"""An NVIDIA GPU, through PyCUDA. Nothing else imports PyCUDA."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from creaselab_kernels import _cpu
+from creaselab_kernels.cuda.compiler import BLOCK_THREADS, INSTALL_EXTRA, kernels_for
+from creaselab_kernels.device import BackendError, Buffer, Launch
+
+SIGNATURES = _cpu.signatures()
+"""Taken from the CPU build of the same source, so they can't fall out of step."""
+REDUCTION_BYTES = 16
+"""What each thread needs for the largest reduction over a block."""
+TILES_PER_MULTIPROCESSOR = 2
+RESERVED_SHARED_BYTES = 1024
+"""What the driver keeps of each block's shared memory."""
+
+_opened = threading.local()
+
+
+def shared_gpu() -> Gpu:
+    """This thread's. Opening one takes a while, and PyCUDA ties its memory to the thread."""
+    if not hasattr(_opened, "gpu"):
+        _opened.gpu = Gpu()
+    gpu: Gpu = _opened.gpu
+    return gpu
+
+
+def load_driver() -> Any:
+    try:
+        return import_module("pycuda.driver")
+    except ImportError as error:
+        if isinstance(error, ModuleNotFoundError):
+            raise BackendError(f"PyCUDA is not installed; {INSTALL_EXTRA}") from None
+        raise BackendError(f"the NVIDIA driver can't be loaded ({error}); install or update it") from None
+
+
+class Gpu:
+    """The first GPU that CUDA_VISIBLE_DEVICES leaves visible."""
+
+    name = "cuda"
+
+    def __init__(self, block_threads: int = BLOCK_THREADS) -> None:
+        """`block_threads` is a power of two, and at most what the kernels were compiled for."""
+        self._driver = driver = load_driver()
+        self._block = (block_threads, 1, 1)
+        try:
+            driver.init()
+            device = driver.Device(0)
+        except driver.Error as error:
+            raise BackendError(
+                f"the NVIDIA driver offers no GPU ({error}); see that nvidia-smi lists one, "
+                "and that CUDA_VISIBLE_DEVICES does not hide it"
+            ) from None
+        with self._explained():
+            attribute = driver.device_attribute
+            self.model: str = device.name()
+            self.memory_bytes: int = device.total_memory()
+            self.architecture = "sm_{}{}".format(*device.compute_capability())
+            self.shared_bytes_limit: int = device.get_attribute(attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+            on_chip: int = device.get_attribute(attribute.MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)
+            self.tile_bytes = on_chip // TILES_PER_MULTIPROCESSOR - RESERVED_SHARED_BYTES
+            self.tiles_at_once: int = TILES_PER_MULTIPROCESSOR * device.get_attribute(attribute.MULTIPROCESSOR_COUNT)
+            self._context = device.retain_primary_context()
+        cubin, self.compiler = kernels_for(self.architecture)
+        with self._current():
+            self._module = driver.module_from_buffer(cubin)
+        self._functions: dict[str, Any] = {}
+
+    def upload(self, array: NDArray[Any]) -> Buffer:
+        with self._current():
+            allocation = self._driver.mem_alloc(max(array.nbytes, 1))  # The driver refuses a size of 0.
+        buffer = Buffer(int(allocation), array.shape, array.dtype, allocation)
+        self.write(buffer, array)
+        return buffer
+
+    def write(self, buffer: Buffer, array: NDArray[Any]) -> None:
+        array = np.ascontiguousarray(array, buffer.dtype).reshape(buffer.shape)
+        if array.size:
+            with self._current():
+                self._driver.memcpy_htod(buffer.address, array)
+
+    def read(self, buffer: Buffer) -> NDArray[Any]:
+        array = np.empty(buffer.shape, buffer.dtype)
+        if array.size:
+            with self._current():
+                self._driver.memcpy_dtoh(array, buffer.address)
+        return array
+
+    def run(self, launches: Sequence[Launch], steps: range | None = None) -> None:
+        """Only queues the launches: the next `read` waits for them."""
+        block, least_shared = self._block, REDUCTION_BYTES * self._block[0]
+        with self._current():
+            calls = [
+                (self._function(each.kernel).prepared_async_call, (each.blocks, 1), each.values(), max(each.shared_bytes, least_shared))
+                for each in launches
+            ]
+            for step in [()] if steps is None else zip(steps):
+                for call, grid, values, shared in calls:
+                    call(grid, block, None, *values, *step, shared_size=shared)
+
+    def _function(self, kernel: str) -> Any:
+        if kernel not in self._functions:
+            function = self._module.get_function(kernel)
+            # Without this a block gets 48 KiB.
+            most_shared = self._driver.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
+            function.set_attribute(most_shared, self.shared_bytes_limit)
+            self._functions[kernel] = function.prepare(SIGNATURES[kernel])
+        return self._functions[kernel]
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        """PyCUDA aborts the process if a context is still current when its thread ends."""
+        with self._explained():
+            self._context.push()
+            try:
+                yield
+            finally:
+                self._context.pop()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except self._driver.MemoryError:
+            raise BackendError(
+                "the GPU has too little free memory; close other programs that use it, "
+                "fold a smaller lattice, or use the CPU"
+            ) from None
+        except self._driver.Error as error:
+            raise BackendError(f"the GPU failed ({error}); update the NVIDIA driver, or use the CPU") from None

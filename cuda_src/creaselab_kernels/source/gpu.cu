@@ -1,0 +1,3 @@
+// What is compiled for a GPU.
+#include "gpu.cuh"
+#include "kernels.cu"
