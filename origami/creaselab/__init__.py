@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from creaselab.design import Design as Design
     from creaselab.folding import fold as fold
+    from creaselab.folding import fold_many as fold_many
     from creaselab.formats.patterns import load as load
     from creaselab.formats.writers import save as save
     from creaselab.generating import generate as generate
@@ -39,6 +40,7 @@ _HOMES = {
     "Report": "creaselab.report",
     "View": "creaselab.render.view",
     "fold": "creaselab.folding",
+    "fold_many": "creaselab.folding",
     "generate": "creaselab.generating",
     "load": "creaselab.formats.patterns",
     "save": "creaselab.formats.writers",

@@ -8,21 +8,44 @@ from importlib.metadata import version
 from typing import Any
 
 from creaselab_kernels.cpu import Cpu
+from creaselab_kernels.cuda.compiler import compilers
+from creaselab_kernels.cuda.gpu import shared_gpu
+from creaselab_kernels.device import BackendError
 from creaselab_lattice.delaunay import library
 
 INSTRUCTIONS = {"avx2": "AVX2 and FMA, 8 floats at a time", "portable": "128-bit vectors, 4 floats at a time"}
 
 
 def diagnose() -> dict[str, Any]:
-    cpu = Cpu()
+    cpu, cuda = Cpu(), diagnose_gpu()
     return {
         "version": version("creaselab"),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
-        "backends": [cpu.name],
+        "backends": [cpu.name, *(["cuda"] if cuda["usable"] else [])],
+        "cuda": cuda,
         "threads": cpu.threads,
         "vector_instructions": INSTRUCTIONS[cpu.build],
         "sparse_solver": "built-in supernodal Cholesky",
         "triangulator": f"{library()} {version(library())}",
         "opengl": find_library("GL") or find_library("OpenGL"),
+    }
+
+
+def diagnose_gpu() -> dict[str, Any]:
+    """Opens the GPU and loads the kernels, so that "usable" means it."""
+    try:
+        gpu = shared_gpu()
+    except BackendError as error:
+        return {
+            "usable": False,
+            "problem": str(error),
+            "compiler": next((each.name for each in compilers()), None),
+        }
+    return {
+        "usable": True,
+        "device": gpu.model,
+        "architecture": gpu.architecture,
+        "memory_bytes": gpu.memory_bytes,
+        "compiler": gpu.compiler,
     }

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
-from collections.abc import Callable
-from typing import Literal, get_args
+from collections.abc import Callable, Iterable, Sequence
+from typing import get_args
 
 import numpy as np
 
+from creaselab.backends import Backend, Solver, run_on
 from creaselab.design import Design
 from creaselab.formats.patterns import load
 from creaselab.model import Model, model_of
-from creaselab_kernels.cpu import Cpu
-from creaselab_kernels.device import BackendError
+from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.folding.by_dynamics import dynamic_frames
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
-from creaselab_lattice.folding.sheet import Sheet
+from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.triangulate import triangulate
+from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
-
-Solver = Literal["equilibrium", "dynamic"]
-Backend = Literal["auto", "cpu", "cuda"]
 
 DEFAULT_REFINE = 10
 MOST_REFINE = 2000
@@ -52,21 +49,80 @@ def fold(
     `progress` is told what share is done, and may raise an exception to cancel.
     A fold that does not converge is still returned, and its report says so.
     """
-    check_options(percent, frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)
-    if not isinstance(design, Design):
-        design = load(design)
-    if backend == "cuda":
-        raise BackendError("there is no CUDA back end; use the CPU")
+    return fold_many(
+        [design],
+        percent,
+        solver=solver,
+        backend=backend,
+        arm=arm,
+        frames=frames,
+        refine=refine,
+        integrator=integrator,
+        progress=progress,
+    )[0]
+
+
+def fold_many(
+    designs: Iterable[Design | str | os.PathLike[str]],
+    percent: float | Sequence[float] = 100.0,
+    *,
+    solver: Solver = "equilibrium",
+    backend: Backend = "auto",
+    arm: Arm = "triangle",
+    frames: int = 1,
+    refine: int = DEFAULT_REFINE,
+    integrator: Integrator = "verlet",
+    progress: Callable[[float], None] | None = None,
+) -> list[Model]:
+    """As `fold`, for a sweep. `percent` is one number, or one for each design.
+
+    The dynamic solver moves all the sheets in the same launches, so that small ones fill a GPU or several
+    cores together. Each report's `solve_seconds` is an equal share of the whole.
+    """
+    loaded = [each if isinstance(each, Design) else load(each) for each in designs]
+    percents = percents_for(len(loaded), percent)
+    check_options(frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)
+    if not loaded:
+        return []
     began = time.perf_counter()
-    sheet = sheet_of(design, refine, arm)
-    device = Cpu()
-    fractions = np.linspace(percent / 100, 0, frames)[::-1].tolist()
-    if solver == "equilibrium":
-        states = EquilibriumFolder(device, sheet, progress).frames(fractions)
-    else:
-        rows = [[fraction] for fraction in fractions]
-        states = [each for (each,) in dynamic_frames(device, [sheet], rows, integrator, progress)]
-    return model_of(design, states, solver, device.name, time.perf_counter() - began)
+    sheets = [sheet_of(design, refine, arm) for design in loaded]
+    fractions = np.linspace(percents / 100, 0, frames)[::-1]
+    sizes = [len(sheet.mesh.points) for sheet in sheets]
+
+    def by_dynamics(device: Device) -> list[Sequence[Frame]]:
+        return list(
+            zip(*dynamic_frames(device, sheets, fractions.tolist(), integrator, progress), strict=True)
+        )
+
+    def by_equilibrium(device: Device) -> list[Sequence[Frame]]:
+        return [
+            EquilibriumFolder(device, sheet, part_of(progress, number, len(sheets))).frames(
+                fractions[:, number].tolist()
+            )
+            for number, sheet in enumerate(sheets)
+        ]
+
+    work, at_once = (by_dynamics, sum(sizes)) if solver == "dynamic" else (by_equilibrium, max(sizes))
+    paths, used, note = run_on(backend, solver, at_once, work)
+    seconds = (time.perf_counter() - began) / len(sheets)
+    return [
+        model_of(design, path, solver, used, note, seconds)
+        for design, path in zip(loaded, paths, strict=True)
+    ]
+
+
+def part_of(progress: Progress | None, number: int, count: int) -> Progress | None:
+    return progress and (lambda share: progress((number + share) / count))
+
+
+def percents_for(count: int, percent: float | Sequence[float]) -> Floats:
+    try:
+        percents = np.broadcast_to(np.asarray(percent, float), count)
+    except (TypeError, ValueError):
+        raise InputError(f"percent must be a number, or one for each design, not {percent!r}") from None
+    for each in percents[~(np.abs(percents) <= 100)]:
+        raise InputError(f"percent must be from -100 to 100, not {each:g}")
+    return percents
 
 
 def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
@@ -80,9 +136,7 @@ def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
     return Sheet.of(mesh, design.material, arm)
 
 
-def check_options(percent: float, frames: int, refine: int, **words: str) -> None:
-    if math.isnan(percent) or abs(percent) > 100:
-        raise InputError(f"percent must be from -100 to 100, not {percent:g}")
+def check_options(frames: int, refine: int, **words: str) -> None:
     for name, count, least, most in (("frames", frames, 1, MOST_FRAMES), ("refine", refine, 0, MOST_REFINE)):
         if not isinstance(count, int | np.integer) or not least <= count <= most:
             raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {count}")

@@ -73,7 +73,9 @@ class Model:
         return MODEL_WRITERS[".png"](self._folded, View())
 
 
-def model_of(design: Design, frames: Sequence[Frame], solver: str, backend: str, seconds: float) -> Model:
+def model_of(
+    design: Design, frames: Sequence[Frame], solver: str, backend: str, backend_note: str, seconds: float
+) -> Model:
     last, mesh = frames[-1], frames[-1].sheet.mesh
     positions, percents = (
         last.state.positions,
@@ -92,6 +94,7 @@ def model_of(design: Design, frames: Sequence[Frame], solver: str, backend: str,
         percent=percents[-1],
         solver=solver,
         backend=backend,
+        backend_note=backend_note,
         vertices=len(mesh.points),
         triangles=len(mesh.triangles),
         iterations=max(frame.iterations for frame in frames),

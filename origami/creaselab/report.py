@@ -16,6 +16,8 @@ class Report:
     percent: float
     solver: str
     backend: str
+    backend_note: str
+    """Why `auto` wanted the GPU and did without, or empty."""
     vertices: int
     """Of the lattice, which has more than the pattern."""
     triangles: int

@@ -42,7 +42,9 @@ def kernels_for(architecture: str) -> tuple[bytes, str]:
             write_cached(path, cubin)
             return cubin, compiler.name
         lines = log.strip().splitlines() or ["it gave no reason"]
-        failures.append(f"{compiler.name}: {next((line for line in lines if 'error' in line), lines[0]).strip()}")
+        failures.append(
+            f"{compiler.name}: {next((line for line in lines if 'error' in line), lines[0]).strip()}"
+        )
     if not failures:
         raise BackendError(f"there is no CUDA compiler, neither NVRTC nor nvcc; {INSTALL_EXTRA}")
     raise BackendError(
@@ -52,11 +54,19 @@ def kernels_for(architecture: str) -> tuple[bytes, str]:
 
 
 def sources() -> dict[str, bytes]:
-    return {path.relative_to(SOURCE_FOLDER).as_posix(): path.read_bytes() for path in sorted(SOURCE_FOLDER.rglob("*.cu*"))}
+    return {
+        path.relative_to(SOURCE_FOLDER).as_posix(): path.read_bytes()
+        for path in sorted(SOURCE_FOLDER.rglob("*.cu*"))
+    }
 
 
 def options(architecture: str) -> list[str]:
-    return [f"--gpu-architecture={architecture}", "--std=c++17", f"-DBLOCK_THREADS={BLOCK_THREADS}", "--ptxas-options=-v"]
+    return [
+        f"--gpu-architecture={architecture}",
+        "--std=c++17",
+        f"-DBLOCK_THREADS={BLOCK_THREADS}",
+        "--ptxas-options=-v",
+    ]
 
 
 def cache_folder() -> Path:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -36,11 +35,12 @@ def shared_gpu() -> Gpu:
 
 def load_driver() -> Any:
     try:
-        return import_module("pycuda.driver")
+        from pycuda import driver
     except ImportError as error:
         if isinstance(error, ModuleNotFoundError):
             raise BackendError(f"PyCUDA is not installed; {INSTALL_EXTRA}") from None
         raise BackendError(f"the NVIDIA driver can't be loaded ({error}); install or update it") from None
+    return driver
 
 
 class Gpu:
@@ -68,7 +68,9 @@ class Gpu:
             self.shared_bytes_limit: int = device.get_attribute(attribute.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
             on_chip: int = device.get_attribute(attribute.MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)
             self.tile_bytes = on_chip // TILES_PER_MULTIPROCESSOR - RESERVED_SHARED_BYTES
-            self.tiles_at_once: int = TILES_PER_MULTIPROCESSOR * device.get_attribute(attribute.MULTIPROCESSOR_COUNT)
+            self.tiles_at_once: int = TILES_PER_MULTIPROCESSOR * device.get_attribute(
+                attribute.MULTIPROCESSOR_COUNT
+            )
             self._context = device.retain_primary_context()
         cubin, self.compiler = kernels_for(self.architecture)
         with self._current():
@@ -100,7 +102,12 @@ class Gpu:
         block, least_shared = self._block, REDUCTION_BYTES * self._block[0]
         with self._current():
             calls = [
-                (self._function(each.kernel).prepared_async_call, (each.blocks, 1), each.values(), max(each.shared_bytes, least_shared))
+                (
+                    self._function(each.kernel).prepared_async_call,
+                    (each.blocks, 1),
+                    each.values(),
+                    max(each.shared_bytes, least_shared),
+                )
                 for each in launches
             ]
             for step in [()] if steps is None else zip(steps):
@@ -136,4 +143,6 @@ class Gpu:
                 "fold a smaller lattice, or use the CPU"
             ) from None
         except self._driver.Error as error:
-            raise BackendError(f"the GPU failed ({error}); update the NVIDIA driver, or use the CPU") from None
+            raise BackendError(
+                f"the GPU failed ({error}); update the NVIDIA driver, or use the CPU"
+            ) from None

@@ -23,7 +23,10 @@ class Nvcc:
     @staticmethod
     def find() -> Nvcc | None:
         homes = [os.environ[name] for name in ("CUDA_HOME", "CUDA_PATH") if name in os.environ]
-        folders = [os.environ.get("PATH", ""), *(str(Path(home, "bin")) for home in (*homes, "/usr/local/cuda"))]
+        folders = [
+            os.environ.get("PATH", ""),
+            *(str(Path(home, "bin")) for home in (*homes, "/usr/local/cuda")),
+        ]
         program = shutil.which("nvcc", path=os.pathsep.join(folders))
         try:
             return Nvcc(program) if program else None

@@ -28,7 +28,9 @@ class Nvrtc:
     def compile(self, sources: Mapping[str, bytes], main: str, options: Sequence[str]) -> Compiled:
         library, program = self._library, ctypes.c_void_p()
         names, texts = strings([name.encode() for name in sources]), strings(list(sources.values()))
-        status = library.nvrtcCreateProgram(ctypes.byref(program), sources[main], b"main.cu", len(sources), texts, names)
+        status = library.nvrtcCreateProgram(
+            ctypes.byref(program), sources[main], b"main.cu", len(sources), texts, names
+        )
         if status:
             return Compiled(None, library.nvrtcGetErrorString(status).decode())
         try:

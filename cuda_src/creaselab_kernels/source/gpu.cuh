@@ -3,7 +3,7 @@
 
 #define ALWAYS_INLINE
 #define DEVICE __device__ __forceinline__
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS)
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 1)  // the 1 forbids spilling for occupancy
 #define UNROLL _Pragma("unroll")
 
 #include "scalars.cuh"

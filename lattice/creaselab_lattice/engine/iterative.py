@@ -41,7 +41,16 @@ class IterativeSolver:
         self._iteration = [
             tiles.launch("cg_product", *shape, descent, self._shifts, directions, self._products, sums),
             Launch("cg_length", 1, 0, (descent, sums, tiles.count)),
-            tiles.launch_on_vertices("cg_advance", descent, self._inverses, directions, self._products, self._solution, self._residuals, sums),
+            tiles.launch_on_vertices(
+                "cg_advance",
+                descent,
+                self._inverses,
+                directions,
+                self._products,
+                self._solution,
+                self._residuals,
+                sums,
+            ),
             Launch("cg_turn", 1, 0, (descent, sums, tiles.count, RESIDUAL_TOLERANCE)),
             tiles.launch_on_vertices("cg_direction", descent, self._inverses, self._residuals, directions),
         ]
@@ -62,7 +71,10 @@ class IterativeSolver:
         for bursts in range(1, MOST_ITERATIONS // BURST + 1):
             device.run(self._iteration, range(BURST))
             (descent,) = device.read(self._descent)
-            if descent["finished"] or bursts * (descent["gain"] - gain) < self._gain_tolerance * descent["gain"]:
+            if (
+                descent["finished"]
+                or bursts * (descent["gain"] - gain) < self._gain_tolerance * descent["gain"]
+            ):
                 break
             gain = descent["gain"]
         self.iterations += int(descent["iterations"])

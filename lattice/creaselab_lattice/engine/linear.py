@@ -10,4 +10,6 @@ from creaselab_lattice.engine.statics import Statics
 
 def linear_solver(statics: Statics) -> DirectSolver | IterativeSolver:
     """A factorisation needs the matrix in the host's memory."""
-    return DirectSolver(statics, statics.device) if isinstance(statics.device, Cpu) else IterativeSolver(statics)
+    return (
+        DirectSolver(statics, statics.device) if isinstance(statics.device, Cpu) else IterativeSolver(statics)
+    )

@@ -33,7 +33,9 @@ class Tiles:
         self.stencils = [np.ascontiguousarray(term.stencil, np.int32) for term in terms]
 
         slot_bytes = 4 * np.dtype(precision).itemsize
-        fair_share = SMALLEST_TILE + RIM * sum(stencil.size for stencil in self.stencils) // device.tiles_at_once
+        fair_share = (
+            SMALLEST_TILE + RIM * sum(stencil.size for stencil in self.stencils) // device.tiles_at_once
+        )
         self.tile_vertices, tile_rows, self.elements, quad_starts, quads, slots = _topology.tile(
             self.stencils, self.body_starts[1:].tolist(), min(device.tile_bytes // slot_bytes, fair_share)
         )

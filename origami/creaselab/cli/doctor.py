@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+from typing import Any
 
 from creaselab.diagnosis import diagnose
 from creaselab_kernels.cpu import THREADS_VARIABLE
@@ -21,6 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
     rows = {
         "creaselab": f"{facts['version']}, on Python {facts['python']}, {facts['platform']}",
         "Back ends": ", ".join(facts["backends"]),
+        "GPU": gpu_row(facts["cuda"]),
+        "CUDA compiler": facts["cuda"]["compiler"] or "none found; the `cuda` extra brings one",
         "Threads": f"{facts['threads']} (set {THREADS_VARIABLE} to change it)",
         "Vectors": facts["vector_instructions"],
         "Sparse solver": facts["sparse_solver"],
@@ -30,3 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
     for label, value in rows.items():
         print(f"{label:<15}{value}")
     return 0
+
+
+def gpu_row(cuda: dict[str, Any]) -> str:
+    if not cuda["usable"]:
+        return f"not in use: {cuda['problem']}"
+    return f"{cuda['device']} ({cuda['architecture']}, {cuda['memory_bytes'] / 2**30:.0f} GiB)"

@@ -1,0 +1,114 @@
+// Runs the GPU's own source on the CPU. Each CUDA thread is a fibre, which gives way only at a barrier.
+// Running the threads in the opposite order gives other results if a barrier is missing.
+#include <math.h>
+#include <ucontext.h>
+
+#include <cstring>
+#include <functional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+struct alignas(16) float4 { float x, y, z, w; };
+struct alignas(16) int4 { int x, y, z, w; };
+struct alignas(16) double2 { double x, y; };
+static struct { int x; } blockIdx, threadIdx, blockDim;
+
+template <class Value>
+Value __ldg(const Value* from) { return *from; }
+inline float __int_as_float(int bits) {
+    float value;
+    std::memcpy(&value, &bits, 4);
+    return value;
+}
+static void __syncthreads();
+
+#define __device__
+#define __global__
+#define __shared__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#include "gpu.cu"
+
+constexpr std::size_t shared_capacity = 1 << 20, guard_bytes = 1 << 12, stack_bytes = 1 << 16;
+float4 block_memory[shared_capacity / sizeof(float4)];
+
+struct Fibre {
+    ucontext_t context;
+    std::vector<char> stack = std::vector<char>(stack_bytes);
+    bool ended;
+};
+static std::vector<Fibre> fibres;
+static ucontext_t scheduler;
+static std::function<void()> kernel_call;
+
+static void __syncthreads() { swapcontext(&fibres[threadIdx.x].context, &scheduler); }
+
+static void run_thread() {
+    kernel_call();
+    fibres[threadIdx.x].ended = true;
+}
+
+static const char* run_block(std::size_t shared_bytes, bool backwards) {
+    // All ones is NaN in either precision, so that a read before a write shows.
+    unsigned char* const shared = reinterpret_cast<unsigned char*>(block_memory);
+    std::memset(shared, 0xff, shared_bytes + guard_bytes);
+    for (int thread = 0; thread < blockDim.x; ++thread) {
+        Fibre& fibre = fibres[thread];
+        getcontext(&fibre.context);
+        fibre.context.uc_stack.ss_sp = fibre.stack.data();
+        fibre.context.uc_stack.ss_size = stack_bytes;
+        fibre.context.uc_link = &scheduler;
+        fibre.ended = false;
+        makecontext(&fibre.context, run_thread, 0);
+    }
+    int ended = 0;
+    while (ended == 0) {
+        for (int turn = 0; turn < blockDim.x; ++turn) {
+            threadIdx.x = backwards ? blockDim.x - 1 - turn : turn;
+            swapcontext(&scheduler, &fibres[threadIdx.x].context);
+            ended += fibres[threadIdx.x].ended;
+        }
+    }
+    if (ended != blockDim.x) return "some threads wait at a barrier that others never reach";
+    for (std::size_t n = 0; n < guard_bytes; ++n) {
+        if (shared[shared_bytes + n] != 0xff) return "a block wrote past its shared memory";
+    }
+    return nullptr;
+}
+
+// Each parameter lies at the next multiple of its own alignment, as the driver lays them out.
+template <class... Parameters>
+static bool bind(void (*kernel)(Parameters...), const char* buffer, std::size_t size) {
+    std::tuple<Parameters...> values;
+    std::size_t offset = 0;
+    const auto take = [&](auto& value) {
+        offset = (offset + sizeof value - 1) / sizeof value * sizeof value;
+        if (offset + sizeof value <= size) std::memcpy(&value, buffer + offset, sizeof value);
+        offset += sizeof value;
+    };
+    std::apply([&](auto&... value) { (take(value), ...); }, values);
+    kernel_call = [=] { std::apply(kernel, values); };
+    return offset == size;
+}
+
+extern "C" int has_kernel(const char* name) {
+#define IS_NAMED(kernel) || std::string(name) == #kernel
+    return false FOR_EACH_KERNEL(IS_NAMED);
+}
+
+// Null, or what went wrong.
+extern "C" const char* launch(
+    const char* name, int blocks, int threads, int shared_bytes, const char* arguments, int size, int backwards
+) {
+#define BINDS(kernel) || (std::string(name) == #kernel && bind(kernel, arguments, size))
+    if (!(false FOR_EACH_KERNEL(BINDS))) return "the arguments do not fit the kernel";
+    if (shared_bytes + guard_bytes > shared_capacity) return "too much shared memory";
+    if (int(fibres.size()) < threads) fibres.resize(threads);
+    blockDim.x = threads;
+    for (int turn = 0; turn < blocks; ++turn) {
+        blockIdx.x = backwards ? blocks - 1 - turn : turn;
+        if (const char* fault = run_block(shared_bytes, backwards)) return fault;
+    }
+    return nullptr;
+}
