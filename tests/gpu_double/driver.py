@@ -43,14 +43,19 @@ class Driver:
     )
     device_attribute = enum.Enum(
         "device_attribute",
-        "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN MAX_SHARED_MEMORY_PER_MULTIPROCESSOR MULTIPROCESSOR_COUNT",
+        "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN MAX_SHARED_MEMORY_PER_MULTIPROCESSOR MULTIPROCESSOR_COUNT "
+        "MEMORY_CLOCK_RATE GLOBAL_MEMORY_BUS_WIDTH",
     )
     function_attribute = enum.Enum("function_attribute", "MAX_DYNAMIC_SHARED_SIZE_BYTES")
 
-    def __init__(self, emulator, *, devices=1, memory=2**30, shared_bytes=227 * 1024, multiprocessors=2):
+    def __init__(self, emulator, *, devices=1, memory=2**30, shared_bytes=227 * 1024, multiprocessors=132):
         self.emulator, self.devices, self.memory = emulator, devices, memory
         self.attributes = dict(
-            zip(self.device_attribute, (shared_bytes, shared_bytes + 1024, multiprocessors), strict=True)
+            zip(
+                self.device_attribute,
+                (shared_bytes, shared_bytes + 1024, multiprocessors, 10**6, 256),
+                strict=True,
+            )
         )
         self.backwards = False
         self.initialised = False

@@ -71,6 +71,10 @@ class Gpu:
             self.tiles_at_once: int = TILES_PER_MULTIPROCESSOR * device.get_attribute(
                 attribute.MULTIPROCESSOR_COUNT
             )
+            clock_kilohertz, bus_bits = map(
+                device.get_attribute, (attribute.MEMORY_CLOCK_RATE, attribute.GLOBAL_MEMORY_BUS_WIDTH)
+            )
+            self.bytes_per_second: float = 2e3 * clock_kilohertz * bus_bits / 8  # two transfers a clock
             self._context = device.retain_primary_context()
         cubin, self.compiler = kernels_for(self.architecture)
         with self._current():

@@ -55,7 +55,7 @@ DEVICE void gather_diagonal(
     tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE { (on_diagonal ? blocks[vertex].on : blocks[vertex].off) = sum; });
 }
 
-KERNEL void diagonal_blocks(
+WIDE_KERNEL void diagonal_blocks(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     Symmetric* blocks
 ) {

@@ -3,7 +3,9 @@
 
 #define ALWAYS_INLINE
 #define DEVICE __device__ __forceinline__
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 1)  // the 1 forbids spilling for occupancy
+// Two blocks share a multiprocessor, unless a kernel needs so many registers that it would spill.
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 2)
+#define WIDE_KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 1)
 #define UNROLL _Pragma("unroll")
 
 #include "scalars.cuh"

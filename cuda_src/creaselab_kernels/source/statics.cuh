@@ -4,7 +4,7 @@
 using Double4 = Four<double>;
 
 // The energy's gradient in x, y and z, and each vertex's share of the energy in w.
-KERNEL void gradient(
+WIDE_KERNEL void gradient(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     double* new_angles, Double4* gradients
 ) {
@@ -20,7 +20,7 @@ KERNEL void gradient(
 
 // J^T K (r(x + step) - r - J step): the stress that a step causes beyond what a linear model foresees.
 // Solving against it bends the step back into the valley that stiff terms leave open.
-KERNEL void unforeseen_gradient(
+WIDE_KERNEL void unforeseen_gradient(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     const Double4* steps, Double4* gradients
 ) {

@@ -5,6 +5,7 @@
 #define ALWAYS_INLINE __attribute__((always_inline))
 #define DEVICE inline ALWAYS_INLINE
 #define KERNEL static
+#define WIDE_KERNEL static
 #define UNROLL _Pragma("GCC unroll 32")
 
 #include "source/scalars.cuh"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,21 +25,34 @@ STAGE_ITERATIONS, FINAL_ITERATIONS = 8, 400
 SOFT_FIRMNESSES = (1.0, 0.3, 3.0)
 """Tried in turn, while a crease ends over half a turn from its target, since a vertex popped inside out."""
 SNAP_RATIO, SNAP_SIZE = 3.0, 0.25
-"""Stiff frames snap if one moves this many times as far as its soft shape did, and this share of the radius."""
+"""Stiff frames snap if one moves this many times as far as its soft shape, and this share of the radius."""
 TYPICAL_ITERATIONS = 30
+
+
+@dataclass
+class Tally:
+    """Counts iterations. It is not part of the folder, so that no cycle keeps a solver's memory."""
+
+    progress: Progress | None
+    done: int = 0
+    expected: int = TYPICAL_ITERATIONS
+
+    def count(self) -> None:
+        self.done += 1
+        if self.progress:
+            self.progress(1 - math.exp(-self.done / self.expected))
 
 
 class EquilibriumFolder:
     def __init__(self, device: Device, sheet: Sheet, progress: Progress | None = None) -> None:
-        self._sheet, self._progress = sheet, progress
-        self._iterations, self._expected_iterations = 0, TYPICAL_ITERATIONS
-        self._solver = Equilibrium(device, sheet.lattice, self._count)
+        self._sheet, self._tally = sheet, Tally(progress)
+        self._solver = Equilibrium(device, sheet.lattice, self._tally.count)
         # A soft face crumples, and a long arm across it then says nothing about its crease.
         self._leading = sheet if sheet.arm == "triangle" else Sheet.of(sheet.mesh, sheet.material)
         self._leader = (
             self._solver
             if self._leading is sheet
-            else Equilibrium(device, self._leading.lattice, self._count)
+            else Equilibrium(device, self._leading.lattice, self._tally.count)
         )
 
     def frames(self, fractions: Sequence[float]) -> list[Frame]:
@@ -48,7 +61,7 @@ class EquilibriumFolder:
         Stiff paper snaps from branch to branch on the way to a complex model. Where it would, all frames
         but the last are those of the soft sheet, which moves smoothly but stretches.
         """
-        self._expected_iterations += TYPICAL_ITERATIONS * (len(fractions) - 1) // 3
+        self._tally.expected += TYPICAL_ITERATIONS * (len(fractions) - 1) // 3
         soft = self.fold_softly(fractions)
         stiff = [self.stiffen(soft[-1])]
         for earlier, later in zip(soft[-2::-1], soft[:0:-1], strict=True):
@@ -79,7 +92,7 @@ class EquilibriumFolder:
                 final = self._solver.relax(state, drive, FINAL, FINAL_ITERATIONS)
                 state = final.state
         trouble = "" if final.converged else "the solver found no shape at rest before its iterations ran out"
-        return Frame(self._sheet, state, drive.fraction, drive.firmness, self._iterations, trouble)
+        return Frame(self._sheet, state, drive.fraction, drive.firmness, self._tally.done, trouble)
 
     def _lead(self, frame: Frame, fraction: float) -> Frame:
         state, strides = frame.state, math.ceil(abs(fraction - frame.fraction) / STRIDE)
@@ -88,12 +101,7 @@ class EquilibriumFolder:
             state = self._leader.relax(
                 state, drive, ROUGH, STRIDE_ITERATIONS if left else STAGE_ITERATIONS
             ).state
-        return Frame(frame.sheet, state, fraction, frame.firmness, self._iterations)
-
-    def _count(self) -> None:
-        self._iterations += 1
-        if self._progress:
-            self._progress(1 - math.exp(-self._iterations / self._expected_iterations))
+        return Frame(frame.sheet, state, fraction, frame.firmness, self._tally.done)
 
 
 def distance(a: Frame, b: Frame) -> float:

@@ -20,7 +20,7 @@ from creaselab_lattice.solvers.equilibrium import Equilibrium
 DRIVE = Drive(0.3, 3.0)
 
 
-def miura(cells=4):
+def miura(cells):
     return sheet_of(creaselab.generate("miura", cells=(cells, cells)), 0, "triangle").lattice
 
 
@@ -30,7 +30,7 @@ def moving(device, lattices):
 
 def every_kernel(device):
     """Results that all the kernels have a part in."""
-    lattice = miura()
+    lattice = miura(8)
     dynamics = moving(device, [lattice])
     dynamics.advance(1.0, 0.5, steps=5)
     dynamics.start_settling(0, DRIVE)
@@ -61,8 +61,8 @@ def test_slots_spill_to_device_memory_where_shared_memory_is_too_small(install_d
 
 
 def test_a_step_is_one_launch_for_all_bodies_and_the_arrays_stay_on_the_device(install_driver):
-    driver = install_driver()
-    lattices = [miura(3), miura(2), miura(3)]
+    driver = install_driver(multiprocessors=1)
+    lattices = [miura(10), miura(2), miura(8)]
     dynamics = moving(loader.shared_gpu(), lattices)
     driver.launches, driver.bytes_up, driver.bytes_down = [], 0, 0
     dynamics.advance(1.0, 0.5)
