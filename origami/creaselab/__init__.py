@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from creaselab.folding import fold_many as fold_many
     from creaselab.formats.patterns import load as load
     from creaselab.formats.writers import save as save
+    from creaselab.formats.writers.cutter import Cutter as Cutter
     from creaselab.generating import generate as generate
     from creaselab.model import Model as Model
     from creaselab.render.view import View as View
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "MATERIALS": "creaselab_lattice.material",
     "BackendError": "creaselab_kernels.device",
+    "Cutter": "creaselab.formats.writers.cutter",
     "Design": "creaselab.design",
     "InputError": "creaselab_mesh.errors",
     "Material": "creaselab_lattice.material",

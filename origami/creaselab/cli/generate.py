@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from creaselab.cli.inputs import parse_size
-from creaselab.cli.outputs import save_and_report
-from creaselab.formats.writers import writer_for
+from creaselab.cli.outputs import OUTPUT_HELP, add_cutter_arguments, checked_outputs, save_and_report
 from creaselab.generating import generate
 from creaselab_lattice.material import MATERIALS, material_named
 from creaselab_mesh.errors import InputError
@@ -37,13 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", type=Path, help="the file to write; its suffix gives the format"
-    )
+    parser.add_argument("-o", "--output", metavar="OUT", type=Path, help=OUTPUT_HELP)
     parser.add_argument("--material", metavar="NAME", help=f"{', '.join(MATERIALS)} (default: copy-paper)")
     parser.add_argument(
         "--size", metavar="LENGTH", help="the sheet's longer side, in mm or as 15cm or 6in (default: 150 mm)"
     )
+    add_cutter_arguments(parser)
 
 
 def add_parameter(group: argparse._ArgumentGroup, parameter: Parameter) -> None:
@@ -69,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(
             f"name the file to write, as in `creaselab generate {kind.name} -o {kind.name}.fold`"
         )
-    writer_for(arguments.output)
+    checked_outputs(arguments)
     material = None if arguments.material is None else material_named(arguments.material)
     size = None if arguments.size is None else parse_size(arguments.size)
     given = {p.name: getattr(arguments, p.name) for p in kind.parameters if p.name in arguments}

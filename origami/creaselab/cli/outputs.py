@@ -5,20 +5,71 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from pathlib import Path
+from typing import get_args
 
 from creaselab.cli.info import facts_of
 from creaselab.cli.inputs import printable
 from creaselab.design import Design
-from creaselab.formats.writers import save
+from creaselab.formats.writers import CUTTER_SUFFIXES, WRITERS, check_outputs, save
+from creaselab.formats.writers.cutter import Cutter, Tool
+from creaselab_mesh.errors import InputError
+
+OUTPUT_HELP = f"the file to write: {', '.join(WRITERS)}"
+
+
+def add_cutter_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("cutting machines")
+    group.add_argument(
+        "--cutter",
+        choices=get_args(Tool),
+        help=f"write a job for this machine, with a layer for each operation ({', '.join(CUTTER_SUFFIXES)})",
+    )
+    group.add_argument(
+        "--perforate",
+        nargs=2,
+        type=float,
+        metavar=("DASH", "GAP"),
+        help="cut the creases as dashes, in mm (default: score them)",
+    )
+    group.add_argument(
+        "--back",
+        metavar="BACK",
+        type=Path,
+        help="put the valleys in this second file, mirrored, to score them on the back of the sheet",
+    )
+
+
+def checked_outputs(arguments: argparse.Namespace) -> list[Path]:
+    """The files that will be written. Call it before the work, so that a mistake is refused at once."""
+    paths = [path for path in (arguments.output, arguments.back) if path is not None]
+    check_outputs(paths, _cutter_from(arguments))
+    return paths
+
+
+def _cutter_from(arguments: argparse.Namespace) -> Cutter | None:
+    if arguments.cutter:
+        return Cutter(arguments.cutter, arguments.perforate)
+    for flag in ("perforate", "back"):
+        if getattr(arguments, flag):
+            raise InputError(f"--{flag} needs --cutter laser or --cutter blade")
+    return None
 
 
 def save_and_report(design: Design, arguments: argparse.Namespace) -> None:
-    warnings = save(design, arguments.output)
+    output, back = arguments.output, arguments.back
+    warnings = save(design, output, cutter=_cutter_from(arguments), back=back)
     for warning in warnings:
-        print(printable(f"{arguments.output}: {warning}"), file=sys.stderr)
+        print(printable(f"{output}: {warning}"), file=sys.stderr)
     facts = facts_of(design)
     if arguments.json:
-        print(json.dumps({"output": str(arguments.output), "warnings": warnings, **facts}))
-    else:
-        counts = ", ".join(f"{key}: {facts[key]:,}" for key in ("vertices", "edges", "faces"))
-        print(printable(f"Wrote {arguments.output} ({counts})"))
+        print(json.dumps({"output": str(output), "back": back and str(back), "warnings": warnings, **facts}))
+        return
+    counts = ", ".join(f"{key}: {facts[key]:,}" for key in ("vertices", "edges", "faces"))
+    print(printable(f"Wrote {output}{f' and {back}' if back else ''} ({counts})"))
+    if arguments.cutter:
+        width, height = (1000 * side for side in facts["sheet"])
+        print(f"The outline measures {width:.2f} x {height:.2f} mm; check that in the cutter's program.")
+    if back:
+        print(printable(f"Run {back} first, and turn the piece over in its hole, left to right."))
+        print(printable(f"Then run {output} with its Frame layer switched off."))

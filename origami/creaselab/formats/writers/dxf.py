@@ -12,6 +12,7 @@ from ezdxf.filemanagement import new
 
 from creaselab.design import Design
 from creaselab.formats.output_text import one_line
+from creaselab.formats.writers.job import Job
 from creaselab.formats.writers.output import Capacity, Output, drawn_letters, in_millimetres
 from creaselab_mesh.arrays import Floats
 
@@ -50,6 +51,20 @@ def write_dxf(design: Design) -> Output:
         data = _encoded(document)
     capacity = Capacity(name="DXF", size=True, guides=True, title=_kept_text, author=_kept_text)
     return Output(data, capacity.losses(design))
+
+
+def write_dxf_job(job: Job) -> bytes:
+    """R2000, the oldest version that states its unit, for the sake of cutters' programs."""
+    with _without_dates():
+        document = _new_document("R2000", job.page)
+        space = document.modelspace()
+        for operation, paths in job.layers.items():
+            document.layers.add(operation.name, color=operation.colour_number)
+            look = {"layer": operation.name, "color": operation.colour_number}
+            for path in paths:
+                closed = bool((path[0] == path[-1]).all())
+                space.add_lwpolyline(path[: len(path) - closed].tolist(), "xy", close=closed, dxfattribs=look)
+        return _encoded(document)
 
 
 def _kept_text(text: str) -> str:

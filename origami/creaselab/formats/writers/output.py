@@ -24,13 +24,14 @@ class Output:
 
 @dataclass(frozen=True, kw_only=True)
 class Capacity:
-    """What a format can hold. No format but FOLD holds the material."""
+    """What a format can hold."""
 
     name: str
     """As the subject of a sentence."""
     lacks: Mapping[str, str] = field(default_factory=dict)
     """The FOLD letters that it has no line for, and what becomes of them."""
     angles: bool = False
+    material: bool = False
     size: bool = False
     guides: bool = False
     title: Callable[[str], str] | None = None
@@ -62,7 +63,7 @@ class Capacity:
         found = []
         if not self.size and not math.isclose(design.sheet_size, DEFAULT_SHEET_SIZE):
             found.append(f"holds no sheet size ({design.sheet_size * 1000:g} mm)")
-        if design.material != Design.material:
+        if not self.material and design.material != Design.material:
             found.append(f"holds no material ({design.material.name})")
         return found
 

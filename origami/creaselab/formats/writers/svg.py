@@ -8,6 +8,7 @@ import numpy as np
 
 from creaselab.design import Design
 from creaselab.formats.output_text import one_line, rows, xml_text
+from creaselab.formats.writers.job import Job
 from creaselab.formats.writers.output import Capacity, Output, drawn_letters, in_millimetres
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.repairs import LINE_NAMES
@@ -40,18 +41,18 @@ def write_svg(design: Design) -> Output:
     unit = 1000 * design.sheet_size / side
     points = in_millimetres(design, pattern.vertices) / unit + MARGIN * side
     page = points.max(axis=0) + MARGIN * side
-    ends = from_top(points, page)[pattern.edges].reshape(-1, 4)
+    ends = _from_top(points, page)[pattern.edges].reshape(-1, 4)
     width = side * min(PEN_WIDTH, float(np.median(pattern.edge_lengths)) / pattern.size / 10)
     layers = [
-        svg_layer(
+        _layer(
             LINE_NAMES[letter].capitalize(),
-            f'stroke-width="{width:.4g}" stroke-linecap="round"',
+            f' stroke-width="{width:.4g}" stroke-linecap="round"',
             _lines(letter, ends[letters == letter], pattern.angles[letters == letter]),
         )
         for letter in STROKES
         if letter in letters
     ]
-    return Output(svg_document(design, page, unit, layers), _CAPACITY.losses(design))
+    return Output(_document(design, page, unit, layers), _CAPACITY.losses(design))
 
 
 def _lines(letter: str, ends: Floats, angles: Floats) -> str:
@@ -63,17 +64,33 @@ def _lines(letter: str, ends: Floats, angles: Floats) -> str:
     return rows(line + ' data-assignment="F"' * (letter == "F") + "/>\n", ends)
 
 
-def from_top(points: Floats, page: Floats) -> Floats:
+def write_svg_job(job: Job) -> bytes:
+    """One path for each operation, so that programs which make an object of each path keep it together."""
+    layers = []
+    for operation, paths in job.layers.items():
+        moves = "".join(_path_data(_from_top(path, job.page)) for path in paths)
+        pen = f'fill="none" stroke="{operation.colour}" stroke-width="{job.pen_width}"'
+        path = f'<path {pen} data-assignment="{operation.letter}" d="{moves}"/>\n'
+        layers.append(_layer(operation.name, "", path))
+    return _document(job.design, job.page, 1.0, layers)
+
+
+def _path_data(path: Floats) -> str:
+    closed = bool((path[0] == path[-1]).all())
+    return "M" + rows("L%.4f %.4f", path[: len(path) - closed])[1:] + "Z" * closed + "\n"
+
+
+def _from_top(points: Floats, page: Floats) -> Floats:
     """SVG's y points down."""
     return np.column_stack([points[:, 0], page[1] - points[:, 1]])
 
 
-def svg_layer(name: str, attributes: str, content: str) -> str:
+def _layer(name: str, attributes: str, content: str) -> str:
     label = f'id="{name.replace(" ", "-")}" inkscape:groupmode="layer" inkscape:label="{name}"'
-    return f'<g {label} fill="none" {attributes}>\n{content}</g>\n'
+    return f'<g {label} fill="none"{attributes}>\n{content}</g>\n'
 
 
-def svg_document(design: Design, page: Floats, unit: float, layers: Iterable[str]) -> bytes:
+def _document(design: Design, page: Floats, unit: float, layers: Iterable[str]) -> bytes:
     """`page` is the width and height in user units, each `unit` millimetres long."""
     width, height = page.tolist()
     parts = [
