@@ -35,6 +35,15 @@ struct ElementHessian {
             }
         }
     }
+
+    DEVICE void add_block(int row, int other, int lane, double* block) const {
+        UNROLL for (int axis = 0; axis < 3; ++axis) {
+            const auto& entries = column[row][axis].at[other];
+            block[3 * axis] += entries.x.lanes[lane];
+            block[3 * axis + 1] += entries.y.lanes[lane];
+            block[3 * axis + 2] += entries.z.lanes[lane];
+        }
+    }
 };
 
 // Fills the 3 x 3 blocks on and above the diagonal, in compressed rows. Each tile fills its own vertices' rows.
@@ -56,14 +65,11 @@ KERNEL void assemble_hessian(
                 for (int b = a; b < term.arity; ++b) {
                     const int destination = *next++;
                     if (destination < 0) continue;
-                    const int row = destination & 1 ? b : a, other = a + b - row;
                     double* const block = blocks + 9LL * (destination >> 1);
-                    UNROLL for (int axis = 0; axis < 3; ++axis) {
-                        const auto& entries = hessian.column[row][axis].at[other];
-                        block[3 * axis] += entries.x.lanes[lane];
-                        block[3 * axis + 1] += entries.y.lanes[lane];
-                        block[3 * axis + 2] += entries.z.lanes[lane];
-                    }
+                    const int row = destination & 1 ? b : a;
+                    hessian.add_block(row, a + b - row, lane, block);
+                    // Two corners can be one vertex, and their block is then on the diagonal both ways round.
+                    if (a != b && term.vertex[a][lane] == term.vertex[b][lane]) hessian.add_block(b, a, lane, block);
                 }
             }
         }

@@ -19,7 +19,7 @@ class Term(FrozenArrays):
     kernel: str
     """The struct in creaselab_kernels/source/terms.cuh that evaluates the elements."""
     stencil: Ints
-    """(n, arity) each element's distinct vertices, in the kernel's order."""
+    """(n, arity) each element's vertices, in the kernel's order. One may come twice."""
     columns: tuple[NDArray[Any], ...]
     """As the kernel lists them, each with n rows: 16-byte structured rows, whose integer lanes are vertex
     indices, or float64 rest values, which take the precision of the solver."""
