@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from creaselab_kernels import _cpu
+from creaselab_kernels._cholesky import Cholesky
+
+builds = pytest.mark.parametrize("build", _cpu.builds())
+
+
+def random_system(count, pairs, random):
+    """The pattern, the blocks, and the same matrix in full. It is positive definite."""
+    upper = np.eye(count, dtype=bool)
+    upper[pairs.min(axis=1), pairs.max(axis=1)] = True
+    dense = random.normal(size=(3 * count, 3 * count)) * np.kron(upper, np.ones((3, 3)))
+    dense += dense.T
+    dense += np.diag(abs(dense).sum(axis=1) - 2 * np.minimum(dense.diagonal(), 0))
+    rows, columns = np.nonzero(upper)
+    blocks = dense.reshape(count, 3, count, 3)[rows, :, columns]
+    return (np.searchsorted(rows, np.arange(count + 1)), columns), blocks, dense
+
+
+def check_against_dense(count, pairs, build, random):
+    pattern, blocks, dense = random_system(count, pairs, random)
+    solver = Cholesky(*pattern, build)
+    for shifts in (random.uniform(0, 5, count), np.zeros(count)):
+        assert solver.factorise(blocks, shifts)
+        right_side = random.normal(size=(count, 4))
+        expected = np.linalg.solve(dense + np.diag(np.repeat(shifts, 3)), right_side[:, :3].ravel())
+        found = solver.solve(right_side).reshape(-1, 4)
+        assert np.allclose(found[:, :3].ravel(), expected, rtol=0, atol=1e-12 * abs(expected).max())
+        assert not found[:, 3].any()
+
+
+@builds
+@given(st.integers(1, 60), st.sampled_from([0, 0.5, 2, 5, 40]), st.integers(1, 4), st.integers(0, 999))
+def test_random_patterns_in_several_pieces(build, count, pairs_for_each, pieces, seed):
+    random = np.random.default_rng(seed)
+    pairs = random.integers(count, size=(int(pairs_for_each * count), 2))
+    check_against_dense(count, pairs[np.ptp(pairs, axis=1) % pieces == 0], build, random)
+
+
+def grid_pairs(side):
+    index = np.arange(side**2).reshape(side, side)
+    neighbours = (index[:-1], index[1:]), (index[:, :-1], index[:, 1:]), (index[:-2, :-1], index[2:, 1:])
+    return np.concatenate([np.column_stack([a.ravel(), b.ravel()]) for a, b in neighbours])
+
+
+@builds
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        grid_pairs(16),
+        np.column_stack([np.zeros(200, int), np.arange(200)]),
+        np.transpose(np.triu_indices(90)),
+    ],
+    ids=["grid", "star", "full"],
+)
+def test_larger_patterns(build, pairs):
+    check_against_dense(pairs.max() + 1, pairs, build, np.random.default_rng(0))
+
+
+@builds
+def test_only_positive_definite_matrices_are_factorised(build):
+    pattern, blocks, dense = random_system(25, grid_pairs(5), np.random.default_rng(0))
+    solver, lowest = Cholesky(*pattern, build), np.linalg.eigvalsh(dense)[0]
+    for shift in (-1.001 * lowest, np.nan):
+        assert solver.factorise(blocks, np.full(25, -0.999 * lowest))
+        assert not solver.factorise(blocks, np.full(25, shift))
+        with pytest.raises(ValueError, match="no factor"):
+            solver.solve(np.ones((25, 4)))
+
+
+@pytest.mark.parametrize(
+    ("row_starts", "columns"),
+    [([0], []), ([0, 1, 2], [0, 0]), ([0, 2, 3], [0, 2, 1]), ([0, 5, 2], [0, 1]), ([0, 3, 4], [0, 1, 1, 1])],
+)
+def test_bad_patterns_are_refused(row_starts, columns):
+    with pytest.raises(ValueError, match="diagonal"):
+        Cholesky(np.array(row_starts), np.array(columns, int), "portable")
+
+
+def test_arrays_of_the_wrong_size_are_refused():
+    solver = Cholesky(np.array([0, 1]), np.array([0]), "portable")
+    with pytest.raises(ValueError, match="does not fit"):
+        solver.factorise(np.ones((2, 3, 3)), np.ones(1))
+    assert solver.factorise(np.eye(3)[None], np.ones(1))
+    with pytest.raises(ValueError, match="does not fit"):
+        solver.solve(np.ones((2, 4)))

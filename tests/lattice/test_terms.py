@@ -1,0 +1,239 @@
+import numpy as np
+import pytest
+
+from creaselab_kernels import _cpu
+from creaselab_kernels.cpu import Cpu
+from creaselab_kernels.layout import TERMS
+from creaselab_lattice.engine.direct import DirectSolver
+from creaselab_lattice.engine.motion import Motion
+from creaselab_lattice.engine.statics import Statics
+from creaselab_lattice.lattice import Drive, State
+from creaselab_lattice.material import MATERIALS, Material
+from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.terms.arms import moment_arms
+from drawings import box
+from lattices import PAPER, every_term, mesh_of, miura_lattice, shaken, with_terms
+from sheets import sheet
+
+DRIVE = Drive(0.4, 7.0)
+REAL = Drive(0.0, 1e30)
+
+
+def only(kernel):
+    lattice = every_term()
+    (term,) = (term for term in lattice.terms if term.kernel == kernel)
+    assert len(term.stencil)
+    return with_terms(lattice, term)
+
+
+def point_of(lattice, state, drive=DRIVE, cpu=None):
+    statics = Statics(cpu or Cpu(), lattice)
+    return statics, statics.start(state, drive)
+
+
+def dense_hessian(statics, point, exact):
+    solver = DirectSolver(statics, statics.device)
+    solver.linearise(point, exact=exact)
+    count = len(point.positions)
+    rows = np.repeat(np.arange(count), np.diff(solver.row_starts))
+    matrix = np.zeros((count, count, 3, 3))
+    matrix[solver.columns, rows] = solver.blocks.transpose(0, 2, 1)
+    matrix[rows, solver.columns] = solver.blocks
+    return matrix.transpose(0, 2, 1, 3).reshape(3 * count, -1)
+
+
+def assert_close(found, expected, share):
+    assert abs(found - expected).max() < share * abs(expected).max()
+
+
+@pytest.mark.parametrize("build", _cpu.builds())
+@pytest.mark.parametrize("kernel", TERMS)
+def test_derivatives_match_finite_differences(kernel, build):
+    lattice, step = only(kernel), 1e-7
+    statics, point = point_of(lattice, shaken(lattice), cpu=Cpu(build=build))
+    slopes, curvatures = [], []
+    for vertex, axis in np.ndindex(lattice.rest_positions.shape):
+        nudge = np.zeros_like(point.positions)
+        nudge[vertex, axis] = step
+        after, before = (statics.evaluate(DRIVE, point.positions + s * nudge, point.angles) for s in (1, -1))
+        slopes.append((after.energy - before.energy) / (2 * step))
+        curvatures.append((after.gradient - before.gradient)[:, :3].ravel() / (2 * step))
+    assert_close(point.gradient[:, :3].ravel(), np.array(slopes), 1e-7)
+    assert_close(dense_hessian(statics, point, exact=True), np.array(curvatures), 1e-7)
+
+
+@pytest.mark.parametrize("kernel", TERMS)
+def test_the_solvers_hessian_is_never_indefinite_and_is_exact_without_stress(kernel):
+    lattice = only(kernel)
+    eigenvalues = np.linalg.eigvalsh(dense_hessian(*point_of(lattice, shaken(lattice)), exact=False))
+    assert eigenvalues[0] > -1e-12 * eigenvalues[-1]
+    at_rest = point_of(lattice, State.at_rest(lattice), Drive(0.0, 7.0))
+    assert_close(dense_hessian(*at_rest, exact=False), dense_hessian(*at_rest, exact=True), 1e-10)
+
+
+def spring_energies(term, x, flat):
+    i, j = term.stencil.T
+    length, rest = (np.linalg.norm(points[j] - points[i], axis=1) for points in (x, flat))
+    return term.columns[0]["k"] * (length - rest) ** 2 / 2
+
+
+def membrane_energies(term, x, flat):
+    now, rest = (points[term.stencil[:, 1:]] - points[term.stencil[:, :1]] for points in (x, flat[:, :2]))
+    a, b = np.linalg.svd(np.linalg.solve(rest, now), compute_uv=False).T
+    bulk, shear = term.columns[0]["bulk"], term.columns[1][:, 3]
+    return (bulk * np.log(a * b) ** 2 + shear * (a / b - b / a) ** 2 / 4) / 2
+
+
+def hinge_energies(term, x, flat):
+    springs, left, right, targets = term.columns
+    tail, axis = x[springs["i"]], x[springs["j"]] - x[springs["i"]]
+    axis /= np.linalg.norm(axis, axis=1, keepdims=True)
+    arms = [(x[arm["a"]] + x[arm["b"]]) / 2 - tail for arm in (left, right)]
+    onward, back = (arm - axis * np.vecdot(arm, axis)[:, None] for arm in arms)
+    angles = np.arctan2(np.vecdot(np.cross(-back, onward), axis), np.vecdot(-back, onward))
+    return springs["k"] * (angles - DRIVE.fraction * targets) ** 2 / 2
+
+
+FORMULAS = {
+    "LinearSpring": spring_energies,
+    "Membrane": membrane_energies,
+    "VertexArmSpring": hinge_energies,
+    "EdgeArmSpring": hinge_energies,
+}
+
+
+@pytest.mark.parametrize("kernel", TERMS)
+def test_energy_matches_a_plain_formula(kernel):
+    lattice = only(kernel)
+    state, (term,) = shaken(lattice), lattice.terms
+    energies = FORMULAS[kernel](term, state.positions, lattice.rest_positions)
+    expected = np.minimum(1, DRIVE.firmness * term.softness) @ energies
+    assert point_of(lattice, state)[1].energy == pytest.approx(expected, rel=1e-11)
+
+
+def step_forces(lattice, state, build=None):
+    """What one step of the float32 kernels did to each vertex's momentum, over the step's length."""
+    motion, step = Motion(Cpu(build=build), [lattice], [state]), 1e-3
+    motion.controls["time_step"] = step
+    motion.controls["fraction"], motion.controls["firmness"] = DRIVE.fraction, DRIVE.firmness
+    motion.step("euler", 1)
+    return lattice.masses[:, None] * (motion.state(0, 0).velocities - state.velocities) / step
+
+
+@pytest.mark.parametrize("kernel", TERMS)
+def test_forces_and_torques_sum_to_zero_with_damping(kernel):
+    lattice = only(kernel)
+    state = shaken(lattice, speed=100.0)
+    elastic, whole = -point_of(lattice, state)[1].gradient[:, :3], step_forces(lattice, state)
+    for forces, share in ((elastic, 1e-13), (whole, 1e-5)):
+        torques = np.cross(state.positions, forces)
+        assert abs(forces.sum(axis=0)).max() < share * abs(forces).sum()
+        assert abs(torques.sum(axis=0)).max() < share * abs(torques).sum()
+    if "d" in lattice.terms[0].columns[0].dtype.names:
+        damping = whole - elastic
+        assert abs(damping).max() > 0.01 * abs(whole).max()
+        assert np.vdot(damping, state.velocities) < 0
+
+
+@pytest.mark.parametrize("build", _cpu.builds())
+@pytest.mark.parametrize("kernel", TERMS)
+def test_single_precision_matches_double(kernel, build):
+    lattice = only(kernel)
+    state = shaken(lattice)
+    assert_close(step_forces(lattice, state, build), -point_of(lattice, state)[1].gradient[:, :3], 2e-5)
+
+
+def test_rows_are_sixteen_bytes_with_integer_indices():
+    spring, arm = ("i", "j", "k", "d"), ("a", "b", "distance", "spare")
+    expected = {"LinearSpring": [spring], "VertexArmSpring": [spring, arm, arm]}
+    terms = {term.kernel: term for term in every_term().terms}
+    for kernel, lanes in {**expected, "EdgeArmSpring": expected["VertexArmSpring"]}.items():
+        rows = [column.dtype for column in terms[kernel].columns if column.dtype.names]
+        assert rows == [np.dtype(list(zip(names, ("i4", "i4", "f4", "f4"), strict=True))) for names in lanes]
+    assert terms["Membrane"].columns[0].itemsize == 16
+
+
+@pytest.mark.parametrize("integrator", ["euler", "verlet"])
+def test_the_fourth_lanes_survive_steps(integrator):
+    lattice, cpu = every_term(spacing=0.1), Cpu()
+    motion = Motion(cpu, [lattice], [shaken(lattice, 0.001)])
+    motion.controls["time_step"], motion.controls["firmness"] = 1e-6, 1
+    motion.step(integrator, 3)
+    positions, velocities, forces = map(cpu.read, (motion._positions, motion._velocities, motion._forces))
+    assert {(array.dtype.name, array.shape[-1]) for array in (positions, velocities, forces)} == {
+        ("float32", 4)
+    }
+    assert 0 < lattice.on_boundary.sum() < len(lattice.masses)
+    assert (positions[..., 3] == 0).all()
+    assert (velocities[..., 3] == lattice.on_boundary).all()
+    assert (forces[:, 3] == lattice.masses.astype(np.float32)).all()
+    assert lattice.masses.sum() == pytest.approx(PAPER.grammage * 0.15 * 0.1125)
+
+
+@pytest.mark.parametrize("spacing", [None, 0.1])
+def test_a_face_arm_reaches_the_farthest_vertex_or_both_ends_of_the_farthest_edge(spacing):
+    outline = ("B", (-2, -2), (0, -2), (1, -2), (4, 1), (2, 2), (0, 2), (-2, 2), (-2, -2))
+    mesh = mesh_of(outline, ("V", (0, -2), (0, 2)), spacing=spacing)
+    drawn, creases = mesh.points / mesh.scale + mesh.origin, np.flatnonzero(mesh.driven)
+    reached = set()
+    for side in (0, 1):
+        for a, b, distance, _ in moment_arms(mesh, creases, side, "face").tolist():
+            ends = sorted(map(tuple, drawn[[a, b]].round(6).tolist()))
+            reached.add((*ends, round(distance / mesh.scale, 4)))
+    assert reached == {((4, 1), (4, 1), 4), ((-2, -2), (-2, 2), 2)}
+
+
+def test_both_arms_agree_on_triangles():
+    mesh = mesh_of(box(0, 0, 3, 2), ("V", (0, 0), (3, 2)), ("M", (3, 0), (0, 2)))
+    for side in (0, 1):
+        face, triangle = (
+            moment_arms(mesh, np.flatnonzero(mesh.driven), side, arm) for arm in ("face", "triangle")
+        )
+        assert np.allclose(face.tolist(), triangle.tolist())
+
+
+def test_both_arms_give_the_same_torque_on_parallelograms():
+    mesh = mesh_of(("B", (0, 0), (2, 1), (4, 0), (4, 3), (2, 4), (0, 3), (0, 0)), ("V", (2, 1), (2, 4)))
+    x, y = mesh.points.T
+    folded = np.column_stack([np.where(x > 0, x * np.cos(1), x), y, np.where(x > 0, x * np.sin(1), 0)])
+    found = []
+    for arm in ("face", "triangle"):
+        lattice = paper_lattice(mesh, PAPER, arm)
+        point = point_of(lattice, State(folded, 0 * folded, 0 * lattice.target_angles))[1]
+        found.append([point.energy, np.cross(folded, point.gradient[:, :3])[x > 1e-9, 1].sum()])
+    stiffness, miss = PAPER.crease_stiffness * mesh.lengths[mesh.driven].sum(), 1 - DRIVE.fraction * np.pi
+    assert np.allclose(found, [stiffness * miss**2 / 2, -stiffness * miss], rtol=1e-6, atol=0)
+
+
+def stretching_energy(lattice, gradient):
+    positions = lattice.rest_positions[:, :2] @ np.pad(np.transpose(gradient), ((0, 0), (0, 1)))
+    return point_of(lattice, State(positions, 0 * positions, 0 * lattice.target_angles), REAL)[1].energy
+
+
+@pytest.mark.parametrize("material", [*MATERIALS.values(), Material("cork", 1e-3, 0.2, 2e7, 0.0, 0.01)])
+@pytest.mark.parametrize("strain", [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1), (1, -0.3, 0.5)])
+def test_the_sheet_has_the_materials_moduli(material, strain):
+    """Exactly on equilateral triangles. On others the springs' share is not isotropic."""
+    equilateral = sheet([(0, 0), (0.1, 0), (0.05, 0.05 * 3**0.5)], [(0, 1, 2)])
+    xx, yy, xy = 1e-5 * np.array(strain)
+    nu = material.poisson_ratio
+    density = (
+        material.stretch_stiffness
+        / (1 - nu**2)
+        * (xx**2 + yy**2 + 2 * nu * xx * yy + 2 * (1 - nu) * xy**2)
+        / 2
+    )
+    for mesh, share in ((equilateral, 1e-3), (mesh_of(box(0, 0, 1, 1), spacing=0.1), 0.02)):
+        energy = stretching_energy(paper_lattice(mesh, material), [[1 + xx, xy], [xy, 1 + yy]])
+        assert energy == pytest.approx(density * mesh.areas.sum(), rel=share)
+
+
+def test_a_triangle_cannot_collapse():
+    lattice = paper_lattice(sheet([(0, 0), (0.1, 0), (0.05, 0.01)], [(0, 1, 2)]), PAPER)
+    energies = np.array([stretching_energy(lattice, np.diag([1, 10.0**-n])) for n in range(1, 6)])
+    assert (energies[1:] > 30 * energies[:-1]).all()
+
+
+def test_a_flat_sheet_is_at_rest():
+    lattice = miura_lattice(spacing=0.1)
+    assert point_of(lattice, State.at_rest(lattice), REAL)[1].energy < 1e-15 * lattice.energy_scale
