@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +24,16 @@ METRES_PER_UNIT = MappingProxyType(
 
 
 @dataclass(frozen=True, eq=False)
+class Extras:
+    """What a FOLD file held that creaselab does not use, kept for when the design is saved as FOLD."""
+
+    pattern: Pattern
+    """The pattern whose numbering the keys and frames refer to."""
+    keys: Mapping[str, Any]
+    frames: tuple[Mapping[str, Any], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Design(FrozenArrays):
     """A crease pattern, the paper that it is drawn on, and its credits."""
 
@@ -35,6 +47,7 @@ class Design(FrozenArrays):
     """What was mended or dropped when the design was read. Not saved."""
     guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
     """(n, 2, 2) auxiliary segments, in the pattern's coordinates. They neither fold nor divide faces."""
+    extras: Extras | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -134,8 +134,8 @@ BLANK_STEP = {"vertices_coords": [[0, 0], [1, 0], [0, 1]], "faces_vertices": [[0
     ("changes", "words"),
     [
         ({"vertices_coords": BENT}, "folded form"),
-        ({"vertices_coords": FOLDED_FLAT}, "folded form"),
-        ({"vertices_coords": FOLDED_FLAT, "file_frames": [BLANK_STEP]}, "folded form"),
+        ({"vertices_coords": BENT, "faces_vertices": ...}, "folded form, and it has no faces"),
+        ({"vertices_coords": BENT, "file_frames": [BLANK_STEP]}, "folded form"),
         ({"vertices_coords": ...}, "no coordinates"),
         ({"vertices_coords": [[float("nan"), 0], *POINTS[1:]]}, r"vertices_coords\[0\]: NaN is not a finite"),
         ({"vertices_coords": [["4", 2], *POINTS[1:]]}, r'vertices_coords\[0\]: "4" is not'),

@@ -81,7 +81,7 @@ def test_many_repairs_are_summarised_on_standard_error(run, sample, tmp_path):
         (b"[1]", "one JSON object"),
         (b'{"a":' + b"[" * 100_000, "nested too deeply"),
         (b'{"a":' + b"1" * 5000 + b"}", "too many digits"),
-        (b"\x89PNG\r\n\x1a\n\0\0\xff", "not valid JSON"),
+        (b"\x89PNG\r\n\x1a\n\0\0\xff", "a PNG picture"),
         (b"{}", "no lines"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

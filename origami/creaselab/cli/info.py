@@ -47,6 +47,7 @@ def facts_of(design: Design) -> dict[str, Any]:
         "vertices": len(pattern.vertices),
         "edges": len(pattern.edges),
         "faces": pattern.face_count,
+        "guides": len(design.guides),
         "extent": extent.tolist(),
         "sheet": (extent * scale).tolist(),
         "material": design.material.name,
@@ -73,6 +74,7 @@ def table_of(facts: dict[str, Any]) -> list[str]:
             f"  {LINE_NAMES[letter]}": f"{line['edges']:,}, {millimetres(line['length'])} mm in all"
             for letter, line in facts["lines"].items()
         },
+        "Guides": f"{facts['guides']:,}" if facts["guides"] else "",
         "Repairs": f"{len(facts['repairs']):,}" if facts["repairs"] else "none",
     }
     return [f"{label:<15}{value}" for label, value in rows.items() if value]

@@ -11,13 +11,17 @@ from typing import Any
 import numpy as np
 
 from creaselab.design import METRES_PER_UNIT, Design
+from creaselab.formats.fold_extras import carry_keys, element_of, same_numbering
 from creaselab_mesh.arrays import Floats
+from creaselab_mesh.pattern import Pattern
 
 Json = dict[str, Any]
 
 FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY = "creaselab:guides"
+FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
+"""Set if the later frames came from another program, and are no result of folding the first."""
 
 
 def file_keys(design: Design) -> Json:
@@ -45,26 +49,48 @@ def degrees_of(angles: Floats) -> list[float]:
     return degrees
 
 
-def write_fold(design: Design) -> bytes:
-    """The pattern as the key frame, with one key on each line."""
+def encode_fold(design: Design) -> tuple[bytes, list[str]]:
+    """The pattern as the key frame, with one key on each line, and a warning for each extra that is lost."""
     pattern = design.pattern
-    loops, starts = pattern.face_vertices.tolist(), pattern.face_starts.tolist()
+    extras, warnings = _extra_keys(design)
+    special = (word for letter, word in (("C", "cuts"), ("J", "joins")) if letter in pattern.assignments)
     document = {
         **file_keys(design),
-        "file_classes": ["singleModel"],
-        "frame_classes": ["creasePattern"],
-        "frame_attributes": [
-            "2D",
-            *(word for letter, word in (("C", "cuts"), ("J", "joins")) if letter in pattern.assignments),
-        ],
+        "file_classes": extras.pop("file_classes", ["singleModel"]),
+        "frame_classes": ["creasePattern", *extras.pop("frame_classes", [])],
+        "frame_attributes": ["2D", *special, *extras.pop("frame_attributes", [])],
         "frame_unit": unit_of(design),
+        **_mesh_keys(pattern),
+        **extras,
+    }
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items()
+    )
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), warnings
+
+
+def _mesh_keys(pattern: Pattern) -> Json:
+    loops, starts = pattern.face_vertices.tolist(), pattern.face_starts.tolist()
+    return {
         "vertices_coords": pattern.vertices.tolist(),
         "edges_vertices": pattern.edges.tolist(),
         "edges_assignment": pattern.assignments.tolist(),
         "edges_foldAngle": degrees_of(pattern.angles),
         "faces_vertices": [loops[start:stop] for start, stop in itertools.pairwise(starts)],
     }
-    lines = (
-        f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items()
-    )
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def _extra_keys(design: Design) -> tuple[Json, list[str]]:
+    if not (extras := design.extras):
+        return {}, []
+    keys, lost = carry_keys(extras, design.pattern)
+    frames = [dict(frame) for frame in extras.frames]
+    heirs = [frame for frame in frames if frame.get("frame_parent") == 0 and frame.get("frame_inherit")]
+    if heirs and not same_numbering(extras.pattern, design.pattern):
+        # The pattern was edited, so what they inherited becomes a frame of its own.
+        for frame in heirs:
+            frame["frame_parent"] = len(frames) + 1
+        frames.append(_mesh_keys(extras.pattern) | {k: v for k, v in extras.keys.items() if element_of(k)})
+    if frames:
+        keys |= {FOREIGN_FRAMES_KEY: True, "file_frames": frames}
+    return keys, [f"The FOLD key {key!r} no longer fits the pattern, and is left out." for key in lost]

@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from creaselab.design import Design
-from creaselab.formats.readers.fold import read_fold
-from creaselab.formats.readers.imported import Imported
+from creaselab.formats.readers.imported import design_of
+from creaselab.formats.readers.limits import MAX_FILE_BYTES
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.planarize import planarize
 
-MAX_FILE_BYTES = 256 * 2**20
 OPENING_BYTES = 2**16
 
 
@@ -24,41 +23,49 @@ class Format:
     """A row of the table of formats."""
 
     name: str
+    """In lower case, also the module in `readers` that has `read_NAME`. It is imported only when needed."""
     suffixes: tuple[str, ...]
     opening: str
-    """A regular expression that matches the start of such a file's text."""
-    read: Callable[[bytes, float | None, Mapping[str, str]], Design]
-    """Takes the file's bytes, and the user's tolerance and map of colours and layers."""
+    """A regular expression that matches the start of such a file's text, in any letter case."""
+    has_faces: bool = False
+    """Whether the reader takes the tolerance and gives a `Design`, or gives loose lines."""
+    has_colours: bool = False
+    """Whether the reader takes the user's map of colours and layers."""
+
+    def read(self, data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
+        if line_map and not self.has_colours:
+            raise InputError(f"{self.name} files have no colours or layers to map")
+        name = self.name.lower()
+        reader = getattr(import_module(f"creaselab.formats.readers.{name}"), f"read_{name}")
+        if self.has_faces:
+            design: Design = reader(data, tolerance)
+            return design
+        return design_of(reader(data, line_map) if self.has_colours else reader(data), tolerance)
 
 
-def design_of(imported: Imported, tolerance: float | None) -> Design:
-    """Finds the faces of a file of loose lines."""
-    found = planarize(imported.drawing, tolerance)
-    repairs = (*imported.repairs, *found.repairs)
-    design = Design(found.pattern, title=imported.title, author=imported.author, repairs=repairs)
-    if imported.metres_per_unit is None:
-        return design
-    return replace(design, sheet_size=found.pattern.size * imported.metres_per_unit)
-
-
-def _read_fold(data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
-    if line_map:
-        raise InputError("a FOLD file has no colours or layers to map")
-    return read_fold(data, tolerance)
-
-
-def _read_svg(data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
-    from creaselab.formats.readers.svg import (
-        read_svg,  # Its CSS libraries would slow the start of every command.
-    )
-
-    return design_of(read_svg(data, line_map), tolerance)
-
-
+# The first that fits is taken, so the more telling openings come first.
+_LINE_START = r"(?:.*?[\r\n])??[ \t]*+"
 FORMATS = (
-    Format("FOLD", (".fold",), r"\s*\{", _read_fold),
-    Format("SVG", (".svg", ".svgz"), r"(?is)\x1f.\x08|\s*(?=<).*?<(\w+:)?svg[\s>/]", _read_svg),
+    Format("ORI", (".ori",), r'\s*+\{.*?"(lineSegments|@version)"\s*:'),
+    Format("FOLD", (".fold",), r'\s*+\{(?!.*?"lineSegments"\s*:)', has_faces=True),
+    Format("OPX", (".opx",), r"\s*+(?=<).*?<java[\s>]"),
+    Format("SVG", (".svg", ".svgz"), r"\x1f.\x08|\s*+(?=<).*?<(\w+:)?svg[\s>/]", has_colours=True),
+    Format("ORH", (".orh",), r"\s*+<[^a-z<>\s][^<>\r\n]{0,40}>\s*+[^<>,\r\n]{1,40},"),
+    Format(
+        "DXF", (".dxf",), r"AutoCAD Binary DXF|\s*+(999\s++[^\r\n]*+\s*+)*+0\s++SECTION", has_colours=True
+    ),
+    Format("OBJ", (".obj",), _LINE_START + r"v[ \t]++[-+.\d]", has_faces=True),
+    Format("CP", (".cp",), _LINE_START + r"\d++([ \t,;]++[-+.\d][-+.\de]*+){4}[ \t]*+([\r\n]|$)"),
 )
+# What people try to open, by how it begins.
+OTHER_FILES = {
+    b"%PDF": "a PDF file; save its page as SVG in a drawing program",
+    b"%!PS": "a PostScript file; save it as SVG in a drawing program",
+    b"\x89PNG": "a PNG picture, which has pixels and no lines",
+    b"\xff\xd8\xff": "a JPEG picture, which has pixels and no lines",
+    b"PK\x03\x04": "a ZIP archive; unpack it first",
+    b"AC10": "a DWG drawing; save it as DXF",
+}
 
 
 def load(
@@ -91,15 +98,18 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"can't be read: {(error.strerror or str(error)).lower()}") from None
     if max(size, len(data)) > MAX_FILE_BYTES:
         raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    if not data.strip():
+    if not data or data.isspace():
         raise InputError("the file is empty")
     return data
 
 
 def format_of(path: Path, data: bytes) -> Format:
     """Goes by the content, and by the suffix where the content doesn't decide."""
+    for opening, what in OTHER_FILES.items():
+        if data.startswith(opening):
+            raise InputError(f"this is {what}")
     text = data[:OPENING_BYTES].decode(json.detect_encoding(data), errors="replace")
-    fitting = [row for row in FORMATS if re.match(row.opening, text)]
+    fitting = [row for row in FORMATS if re.match(row.opening, text, re.IGNORECASE | re.DOTALL)]
     named = [row for row in fitting or FORMATS if path.suffix.lower() in row.suffixes]
     if not named and not fitting:
         names = ", ".join(row.name for row in FORMATS)

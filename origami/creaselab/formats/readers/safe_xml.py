@@ -8,11 +8,13 @@ import json
 import re
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
+from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES, check_count
+from creaselab.formats.readers.text import LONGEST_QUOTE, decode_text, quoted, text_of
 from creaselab_mesh.errors import InputError
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -21,7 +23,6 @@ _DECLARED_ENCODING = re.compile(rb"""\s*+<\?xml\s[^>]{0,200}?encoding\s*+=\s*+["
 _ENTITY_REFERENCE = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([^\s&;#]++);")
 _MAX_ENTITY_REFERENCES = 2 * MAX_ELEMENTS
 _MAX_ATTRIBUTES = 12 * MAX_ELEMENTS
-_LONGEST_QUOTE = 40
 
 
 class Node(Element):
@@ -41,26 +42,37 @@ class Node(Element):
         """Such as "line 12, <path id='fold'>"."""
         column = f", column {self.column}" if self.column else ""
         name = f" id={quoted(self.attrib['id'])}" if "id" in self.attrib else ""
-        return f"line {self.line}{column}, <{self.tag[:_LONGEST_QUOTE].lstrip(':')}{name}>"
+        return f"line {self.line}{column}, <{self.tag[:LONGEST_QUOTE].lstrip(':')}{name}>"
 
 
-def quoted(text: str) -> str:
-    """A piece of a file, short and printable enough for a message."""
-    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
+def parse_xml(
+    data: bytes, consume: Callable[[Node], bool] | None = None, most_elements: int = MAX_ELEMENTS
+) -> Node:
+    """The root element of a document, which may be compressed with gzip.
 
-
-def parse_xml(data: bytes) -> Node:
-    """The root element of a document, which may be compressed with gzip."""
-    text = _decode(_decompress(data) if data.startswith(_GZIP_MAGIC) else data)
+    `consume` sees each element once it is complete, and returns whether its children can be forgotten.
+    `most_elements` counts the forgotten ones too.
+    """
+    data = unpack(data)
     # Counting first refuses a flood before any memory goes into its tree.
-    if text.count("<") - text.count("</") > MAX_ELEMENTS:
-        raise InputError(f"the file has more than {MAX_ELEMENTS:,} elements, which is the limit")
-    if text.count('="') + text.count("='") > _MAX_ATTRIBUTES:
-        raise InputError(f"the file has more than {_MAX_ATTRIBUTES:,} attributes, which is the limit")
+    text = None if json.detect_encoding(data).startswith("utf-8") else _decode(data)
+    opening, closing, double, single = (
+        data.count(mark.encode()) if text is None else text.count(mark) for mark in ("<", "</", '="', "='")
+    )
+    check_count(opening - closing, most_elements, "elements")
+    check_count(double + single, _MAX_ATTRIBUTES, "attributes")
+    text = text or _decode(data)
     # The declaration has served, and expat would refuse one that follows a blank line.
     if declaration := _DECLARATION.match(text):
         text = re.sub(r"[^\r\n]", " ", declaration[0]) + text[declaration.end() :]
-    return _Parser(text.rstrip("\0\x1a")).parse()
+    return _Parser(text, consume).parse()
+
+
+def unpack(data: bytes) -> bytes:
+    """The document's own bytes, if they are within the limit."""
+    if len(data) > MAX_XML_BYTES:
+        raise InputError(f"the file is larger than {MAX_XML_BYTES >> 20} MB, which is the limit")
+    return _decompress(data) if data.startswith(_GZIP_MAGIC) else data
 
 
 def _decompress(data: bytes) -> bytes:
@@ -79,24 +91,17 @@ def _decompress(data: bytes) -> bytes:
 
 def _decode(data: bytes) -> str:
     """Editors re-save a file without changing its declaration, so the bytes are believed first."""
-    if len(data) > MAX_XML_BYTES:
-        raise InputError(f"the file is larger than {MAX_XML_BYTES >> 20} MB, which is the limit")
-    # This tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte-order mark.
-    encodings: list[str] = [json.detect_encoding(data)]
     declared = _DECLARED_ENCODING.match(data)
-    if declared and not declared[1].lower().startswith((b"utf", b"punycode", b"idna")):
-        encodings.append(declared[1].decode())
-    for encoding in encodings:
-        try:
-            return data.decode(encoding).encode().decode()  # Encoding again refuses lone surrogates.
-        except (ValueError, LookupError):
-            continue
-    return data.decode("cp1252", errors="replace")
+    # Some of Python's codecs can yield half a character, or take quadratic time.
+    unsafe = (b"utf", b"punycode", b"idna", b"unicode", b"raw")
+    if declared and not declared[1].lower().startswith(unsafe):
+        return text_of(decode_text(data, [declared[1].decode()]))
+    return decode_text(data)
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, consume: Callable[[Node], bool] | None) -> None:
+        self._text, self._consume = text, consume
         self._builder = TreeBuilder(element_factory=Node)
         self._depth = self._elements = self._last_line = self._expansion = 0
         self._own_prefixes = {""}
@@ -146,7 +151,11 @@ class _Parser:
 
     def _end(self, tag: str) -> None:
         self._depth -= 1
-        self._builder.end(tag)
+        node = self._builder.end(tag)
+        assert isinstance(node, Node)
+        if self._consume and self._consume(node):
+            self._elements -= sum(1 for _ in node.iter()) - 1
+            del node[:]
 
     def _declare_entity(self, name: str, is_parameter: bool, value: str | None, *_: str | None) -> None:
         """Allows entities of plain text, as Illustrator writes them, if their expansion is bounded."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from creaselab.design import Design
-from creaselab.formats.fold import write_fold as encode_fold
+from creaselab.formats.fold import encode_fold
 from creaselab.formats.writers.output import Output
 
 
 def write_fold(design: Design) -> Output:
-    return Output(encode_fold(design))
+    data, warnings = encode_fold(design)
+    return Output(data, tuple(warnings))

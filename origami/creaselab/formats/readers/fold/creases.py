@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from creaselab.formats.readers.fold.document import Frame, is_number, quoted
+from creaselab.formats.readers.fold.document import Frame, is_number
+from creaselab.formats.readers.text import quoted_json
 from creaselab_mesh.arrays import Floats, Letters
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.repairs import LINE_NAMES
@@ -15,24 +16,32 @@ SLIGHT_ANGLE = 1e-2
 LARGEST_RADIANS = 3.15
 
 
-def read_creases(frame: Frame, middles: Floats, ours: bool) -> tuple[Letters, Floats, list[Repair]]:
-    """Each edge's letter and angle in radians. `middles` (E, 2) place the repairs."""
-    count = len(middles)
+def read_creases(
+    frame: Frame, middles: Floats | None, ours: bool, count: int
+) -> tuple[Letters, Floats, list[Repair]]:
+    """Each edge's letter and angle in radians. `middles` (E, 2) place the repairs.
+
+    A folded form has no middles. What it leaves open stays "?" or NaN, for its shape to settle.
+    """
     repairs: list[Repair] = []
 
     def note(edge: int, kind: str, message: str) -> None:
-        x, y = middles[edge].tolist()
-        repairs.append(Repair(kind, message, (x, y), f"{frame.prefix}edge {edge}"))
+        position = None if middles is None else (float(middles[edge, 0]), float(middles[edge, 1]))
+        repairs.append(Repair(kind, message, position, f"{frame.prefix}edge {edge}"))
 
     written = frame.edge_entries("edges_assignment", count)
     for edge, letter in enumerate(written):
         if letter is not None and not isinstance(letter, str):
-            raise frame.fault(f"edges_assignment[{edge}]", f"expected a letter, not {quoted(letter)}")
+            raise frame.fault(f"edges_assignment[{edge}]", f"expected a letter, not {quoted_json(letter)}")
     tidied = [(letter or "U").strip().upper() for letter in written]
     letters = np.array([letter if letter in LINE_NAMES else "U" for letter in tidied], "U1")
     for edge, letter in enumerate(tidied):
         if letter not in LINE_NAMES:
-            note(edge, "letter", f"{quoted(written[edge])} is no FOLD letter; the edge was left unassigned.")
+            note(
+                edge,
+                "letter",
+                f"{quoted_json(written[edge])} is no FOLD letter; the edge was left unassigned.",
+            )
 
     degrees = read_degrees(frame, letters, ours, repairs)
     unlettered = np.array([letter is None for letter in written], bool)
@@ -47,6 +56,11 @@ def read_creases(frame: Frame, middles: Floats, ours: bool) -> tuple[Letters, Fl
         note(edge, "conflict", f"A {name} has an angle of {degrees[edge]:+g} degrees; it stays a {name}.")
     for edge in np.flatnonzero(np.abs(signs * degrees) > FULL_FOLD + SLIGHT_ANGLE).tolist():
         note(edge, "angle", f"An angle of {degrees[edge]:g} degrees is past flat; it became 180.")
+    if middles is None:
+        # Origami Simulator marks a free hinge by giving an angle to every other crease.
+        open_letters = np.isnan(degrees) if np.isnan(degrees).all() else unlettered
+        letters[open_letters & (letters == "U")] = "?"
+        return letters, signs * np.radians(np.minimum(np.abs(degrees), FULL_FOLD)), repairs
     # fmin turns a missing angle into a full fold.
     return letters, signs * np.radians(np.fmin(np.abs(degrees), FULL_FOLD)), repairs
 
@@ -57,7 +71,7 @@ def read_degrees(frame: Frame, letters: Letters, ours: bool, repairs: list[Repai
     entries = frame.edge_entries(key, len(letters))
     for edge, entry in enumerate(entries):
         if entry is not None and not is_number(entry):
-            raise frame.fault(f"{key}[{edge}]", f"{quoted(entry)} is not a finite number")
+            raise frame.fault(f"{key}[{edge}]", f"{quoted_json(entry)} is not a finite number")
     degrees = np.array(entries, float)
     if ours:
         return degrees

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from typing import Any, overload
 import numpy as np
 
 from creaselab.formats.fold import Json
+from creaselab.formats.readers.limits import MAX_ELEMENTS, check_count
+from creaselab.formats.readers.text import parse_json, quoted_json
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
 
@@ -24,8 +25,7 @@ MESH_KEYS = (
     "edges_foldAngles",
     "faces_vertices",
 )
-INHERITED_KEYS = (*MESH_KEYS, "frame_classes", "frame_unit", "frame_title", "frame_author")
-LONGEST_QUOTE = 40
+INHERITED_KEYS = (*MESH_KEYS, "faceOrders", "frame_classes", "frame_unit", "frame_title", "frame_author")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Frame:
     def entries(self, key: str) -> list[Any]:
         value = self.keys.get(key, [])
         if not isinstance(value, list):
-            raise self.fault(key, f"expected a list, not {quoted(value)}")
+            raise self.fault(key, f"expected a list, not {quoted_json(value)}")
         return value
 
     def edge_entries(self, key: str, count: int) -> list[Any]:
@@ -84,7 +84,7 @@ class Frame:
         rows = self.entries(key)
         for number, row in enumerate(rows):
             if not isinstance(row, list) or not fewest <= len(row) <= most:
-                raise self.fault(f"{key}[{number}]", f"expected {wanted}, not {quoted(row)}")
+                raise self.fault(f"{key}[{number}]", f"expected {wanted}, not {quoted_json(row)}")
         return rows
 
     def coordinates(self) -> Floats:
@@ -93,7 +93,9 @@ class Frame:
         for number, row in enumerate(rows):
             for value in row:
                 if not is_number(value):
-                    raise self.fault(f"vertices_coords[{number}]", f"{quoted(value)} is not a finite number")
+                    raise self.fault(
+                        f"vertices_coords[{number}]", f"{quoted_json(value)} is not a finite number"
+                    )
         return np.array([row + [0] * (3 - len(row)) for row in rows], float).reshape(-1, 3)
 
     def edges(self, vertex_count: int) -> Ints:
@@ -106,13 +108,25 @@ class Frame:
         starts = np.cumsum([0, *(len(row) for row in rows if row)])
         return starts, self.vertex_numbers("faces_vertices", rows, vertex_count)
 
+    def face_orders(self, face_count: int) -> Ints:
+        """(n, 3) the triples that give an order."""
+        rows = self.rows("faceOrders", 2, 3, "two face numbers and their order")
+        for number, (one, other, *sign) in enumerate(rows):
+            if not all(type(face) is int and 0 <= face < face_count for face in (one, other)):
+                raise self.fault(f"faceOrders[{number}]", f"the faces are numbered 0 to {face_count - 1}")
+            if sign not in ([], [None], [-1], [0], [1]):
+                raise self.fault(
+                    f"faceOrders[{number}]", f"the order is {quoted_json(sign[0])}, not 1, -1 or 0"
+                )
+        return np.array([row for row in rows if row[2:] in ([-1], [1])], np.intp).reshape(-1, 3)
+
     def vertex_numbers(self, key: str, rows: list[list[Any]], count: int) -> Ints:
         for number, row in enumerate(rows):
             for value in row:
                 if type(value) is not int and not (type(value) is float and value.is_integer()):
-                    raise self.fault(f"{key}[{number}]", f"{quoted(value)} is not a vertex number")
+                    raise self.fault(f"{key}[{number}]", f"{quoted_json(value)} is not a vertex number")
                 if not 0 <= value < count:
-                    cause = f"there is no vertex {quoted(value)}; they are numbered 0 to {count - 1}"
+                    cause = f"there is no vertex {quoted_json(value)}; they are numbered 0 to {count - 1}"
                     raise self.fault(f"{key}[{number}]", cause)
         return np.fromiter(chain.from_iterable(rows), np.intp)
 
@@ -122,41 +136,20 @@ def is_number(value: Any) -> bool:
     return type(value) in (int, float) and -1e308 < value < 1e308
 
 
-def quoted(value: Any) -> str:
-    """A JSON value, short enough for a message."""
-    if isinstance(value, dict):
-        return "an object"
-    if isinstance(value, list) and any(isinstance(entry, list | dict) for entry in value):
-        return "a nested list"
-    text = json.dumps(value)
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
-
-
 def parse_document(data: bytes) -> Json:
-    try:
-        try:
-            document = json.loads(data)
-        except UnicodeDecodeError:
-            # Java programs on Windows save names in the system's code page.
-            document = json.loads(data.decode("cp1252", errors="replace"))
-    except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {cause}") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
-    except ValueError:
-        raise InputError("the JSON holds a number with too many digits") from None
+    document = parse_json(data)
     if not isinstance(document, dict):
-        raise InputError(f"a FOLD file is one JSON object, not {quoted(document)}")
+        raise InputError(f"a FOLD file is one JSON object, not {quoted_json(document)}")
     return document
 
 
 def frames_of(document: Json) -> list[Frame]:
     """The key frame and those after it."""
     listed = [document, *Frame(0, without_nulls(document)).entries("file_frames")]
+    check_count(len(listed), MAX_ELEMENTS, "frames")
     for number, frame in enumerate(listed):
         if not isinstance(frame, dict):
-            raise InputError(f"frame {number}: expected an object, not {quoted(frame)}")
+            raise InputError(f"frame {number}: expected an object, not {quoted_json(frame)}")
     parents = [parent_of(number, frame, len(listed)) for number, frame in enumerate(listed)]
     resolved: dict[int | None, Json] = {None: {}}
     for number in range(len(listed)):
@@ -185,5 +178,5 @@ def parent_of(number: int, frame: Json, count: int) -> int | None:
     if parent is None:
         return 0 if number else None
     if type(parent) is not int or not 0 <= parent < count:
-        raise InputError(f"frame {number}, frame_parent: there is no frame {quoted(parent)}")
+        raise InputError(f"frame {number}, frame_parent: there is no frame {quoted_json(parent)}")
     return parent

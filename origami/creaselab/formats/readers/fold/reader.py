@@ -7,7 +7,15 @@ from dataclasses import MISSING, fields, replace
 import numpy as np
 
 from creaselab.design import METRES_PER_UNIT, Design
-from creaselab.formats.fold import FORMAT_VERSION, GUIDES_KEY, MATERIAL_KEY, SHEET_SIZE_KEY, VERSION_KEY, Json
+from creaselab.formats.fold import (
+    FOREIGN_FRAMES_KEY,
+    FORMAT_VERSION,
+    GUIDES_KEY,
+    MATERIAL_KEY,
+    SHEET_SIZE_KEY,
+    VERSION_KEY,
+    Json,
+)
 from creaselab.formats.readers.fold.creases import read_creases
 from creaselab.formats.readers.fold.document import (
     MESH_KEYS,
@@ -16,41 +24,54 @@ from creaselab.formats.readers.fold.document import (
     frames_of,
     is_number,
     parse_document,
-    quoted,
     without_nulls,
 )
+from creaselab.formats.readers.fold.extras import gather_extras
+from creaselab.formats.readers.surfaces import (
+    TURNED_BY_ROUNDING,
+    in_plane,
+    mirrored,
+    recover_pattern,
+    with_every_side,
+)
+from creaselab.formats.readers.text import quoted_json, text_of
 from creaselab_lattice.material import Material, material_named
-from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.indexing import distinct_edges, loop_sides
 from creaselab_mesh.listed import ListedMesh, pattern_of, untriangulated
 from creaselab_mesh.planarize import planarize
 from creaselab_mesh.tolerance import LARGEST_COORDINATE
 
-# The thickest that a flat frame may be, as a share of its size.
-FLATNESS = 1e-5
-# Shares of the area that may be turned over in a frame that is not folded.
-TURNED_BY_ROUNDING, TURNED_BY_MISTAKE = 1e-6, 0.1
+# The share of the area that may be turned over in a frame that calls itself a crease pattern.
+TURNED_BY_MISTAKE = 0.1
+# Each costs a reading, and the frames of one file are seldom different sheets.
+FRAMES_TO_UNROLL = 3
 
 
 def read_fold(data: bytes, tolerance: float | None = None) -> Design:
-    """The crease pattern of a FOLD file, from whichever frame holds the sheet lying flat."""
+    """The crease pattern of a FOLD file: a frame that lies flat, or else a folded one unrolled."""
     document = parse_document(data)
     ours = check_version(document)
     frames = frames_of(document)
-    frame, mesh, repairs = find_flat_frame(document, frames, ours)
-    if ours and any(other.has_class("foldedForm") for other in frames):
+    drawn = drawn_frames(frames)
+    foreign = bool(document.get(FOREIGN_FRAMES_KEY))
+    flat = find_flat_frame(drawn[:1] if foreign else drawn, y_points_down(document), ours)
+    frame, mesh, repairs = flat or unroll_a_frame(drawn, ours)
+    if flat and ours and not foreign and any(other.has_class("foldedForm") for other in frames):
         found = planarize(untriangulated(mesh), tolerance or 0.0)
-        pattern, mended = found.pattern, list(found.repairs)
+        pattern, mended, extras = found.pattern, list(found.repairs), None
     else:
         pattern, mended = pattern_of(mesh, Numbered(f"{frame.prefix}edge", len(mesh.edges)), tolerance)
+        extras, lost = gather_extras(document, frame, mesh, pattern, folded=not flat)
+        mended += lost
     design = Design(
         pattern,
         title=text_of(document.get("file_title")) or text_of(frame.keys.get("frame_title")),
         author=text_of(document.get("file_author")) or text_of(frame.keys.get("frame_author")),
         repairs=(*repairs, *mended),
         guides=read_guides(document),
+        extras=extras,
     )
     return with_paper(design, document, frame)
 
@@ -61,7 +82,7 @@ def check_version(document: Json) -> bool:
     if version is None:
         return False
     if not is_number(version) or version < 1:
-        raise InputError(f"{VERSION_KEY}: expected a version number, not {quoted(version)}")
+        raise InputError(f"{VERSION_KEY}: expected a version number, not {quoted_json(version)}")
     if version > FORMAT_VERSION:
         raise InputError(
             f"{VERSION_KEY}: a newer creaselab saved this file in format {version:g}, "
@@ -70,9 +91,8 @@ def check_version(document: Json) -> bool:
     return True
 
 
-def find_flat_frame(
-    document: Json, frames: list[Frame], ours: bool
-) -> tuple[Frame, ListedMesh, list[Repair]]:
+def drawn_frames(frames: list[Frame]) -> list[Frame]:
+    """The frames with different meshes, crease patterns first."""
     drawn = [frame for frame in frames if frame.entries("edges_vertices") or frame.entries("faces_vertices")]
     if not drawn:
         raise InputError("there are no lines: no frame has edges_vertices or faces_vertices")
@@ -85,23 +105,57 @@ def find_flat_frame(
     if not placed:
         raise drawn[0].fault("vertices_coords", "the vertices have no coordinates")
     placed.sort(key=lambda frame: (not frame.has_class("creasePattern"), frame.number))
+    return placed
+
+
+def find_flat_frame(
+    placed: list[Frame], y_down: bool, ours: bool
+) -> tuple[Frame, ListedMesh, list[Repair]] | None:
     for frame in placed:
         # In a diagram, an earlier step lies flat too, but lacks the later creases.
         fewer = len(frame.entries("faces_vertices")) < len(placed[0].entries("faces_vertices"))
         if fewer and not frame.has_class("creasePattern"):
             continue
-        if flat := read_flat_frame(frame, y_points_down(document), ours):
+        if flat := read_flat_frame(frame, y_down, ours):
             mesh, repairs = flat
             others = [other for other in placed if other is not frame and other.has_class("creasePattern")]
             if others:
                 message = f"There are {len(others) + 1} crease patterns; only frame {frame.number} was read."
                 repairs.append(Repair("dropped", message, place="file_frames"))
             return frame, mesh, repairs
-    raise placed[0].fault(
-        "vertices_coords",
-        "this is a folded form, and no frame holds its crease pattern lying flat; "
-        "export the crease pattern from the program that made it",
-    )
+    return None
+
+
+def unroll_a_frame(placed: list[Frame], ours: bool) -> tuple[Frame, ListedMesh, list[Repair]]:
+    """The first of the frames with the most faces, since those have every crease."""
+    most = max(len(frame.entries("faces_vertices")) for frame in placed)
+    cause, frame = "it has no faces to lay out flat", placed[0]
+    for frame in [each for each in placed if most and len(each.entries("faces_vertices")) == most][
+        :FRAMES_TO_UNROLL
+    ]:
+        positions = checked_coordinates(frame)
+        edges, (starts, loops) = frame.edges(len(positions)), frame.faces(len(positions))
+        if not len(loops):
+            continue
+        letters, angles, repairs = read_creases(frame, None, ours, len(edges))
+        mesh = ListedMesh(positions[:, :2], edges, letters, angles, starts, loops)
+        orders = frame.face_orders(len(starts) - 1)
+        try:
+            mesh, recovered = recover_pattern(positions, mesh, orders)
+        except InputError as error:
+            cause = f"it does not unroll into a flat sheet: {error}"
+        else:
+            recovered[0] = replace(recovered[0], place=f"frame {frame.number}")
+            return frame, mesh, recovered + repairs
+    raise frame.fault("vertices_coords", f"this is a folded form, and {cause}")
+
+
+def checked_coordinates(frame: Frame) -> Floats:
+    coordinates = frame.coordinates()
+    if np.abs(coordinates).max() > LARGEST_COORDINATE:
+        place = f"vertices_coords[{np.abs(coordinates).max(axis=1).argmax()}]"
+        raise frame.fault(place, f"a coordinate is past the limit of {LARGEST_COORDINATE:g}")
+    return coordinates
 
 
 def y_points_down(document: Json) -> bool:
@@ -111,11 +165,7 @@ def y_points_down(document: Json) -> bool:
 
 def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh, list[Repair]] | None:
     """The frame's mesh with y up and the front towards the viewer, or None if it is folded."""
-    coordinates = frame.coordinates()
-    if np.abs(coordinates).max() > LARGEST_COORDINATE:
-        place = f"vertices_coords[{np.abs(coordinates).max(axis=1).argmax()}]"
-        raise frame.fault(place, f"a coordinate is past the limit of {LARGEST_COORDINATE:g}")
-    vertices = in_plane(coordinates)
+    vertices = in_plane(checked_coordinates(frame))
     if vertices is None:
         return None
     edges, (starts, loops) = frame.edges(len(vertices)), frame.faces(len(vertices))
@@ -123,13 +173,12 @@ def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh,
     if is_folded_flat(frame, mesh):
         return None
     if mesh.areas.sum() < 0 if len(loops) else y_down:
-        mesh = replace(mesh, vertices=vertices * (1, -1) + 0.0)
+        mesh = mirrored(mesh)
 
     if not len(edges):
-        edges, inner = edges_of_faces(starts, loops)
-        mesh = replace(mesh, edges=edges, assignments=np.where(inner, "U", "B"), angles=np.zeros(len(edges)))
-        return mesh, [Repair("letter", "There are only faces; the edges between them were left unassigned.")]
-    letters, angles, repairs = read_creases(frame, mesh.vertices[edges].mean(axis=1), ours)
+        message = "There are only faces; the edges between them were left unassigned."
+        return with_every_side(mesh, "U") if len(loops) else mesh, [Repair("letter", message)]
+    letters, angles, repairs = read_creases(frame, mesh.vertices[edges].mean(axis=1), ours, len(edges))
     if not frame.entries("edges_assignment") and not angles.any():
         repairs.append(Repair("letter", "No edge has a letter or an angle, so nothing will fold."))
     return replace(mesh, assignments=letters, angles=angles), repairs
@@ -144,38 +193,19 @@ def is_folded_flat(frame: Frame, mesh: ListedMesh) -> bool:
     return mesh.turned_share > TURNED_BY_ROUNDING and mesh.stacked
 
 
-def in_plane(coordinates: Floats) -> Floats | None:
-    """(V, 2) the coordinates without the one that is constant, if one is."""
-    extents = np.ptp(coordinates, axis=0)
-    for constant, axes in ((2, [0, 1]), (1, [0, 2]), (0, [1, 2])):
-        if extents[constant] <= FLATNESS * extents.max():
-            return np.ascontiguousarray(coordinates[:, axes])
-    return None
-
-
-def edges_of_faces(starts: Ints, loops: Ints) -> tuple[Ints, Bools]:
-    """The faces' sides, and which of them two faces share."""
-    sides = loop_sides(starts, loops)
-    first, same = distinct_edges(sides)
-    return sides[first], np.bincount(same) > 1
-
-
-def text_of(value: object) -> str:
-    """JSON can spell half a character, which no output could encode."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
 def with_paper(design: Design, document: Json, frame: Frame) -> Design:
     """Adds the material and sheet size that the file gives."""
     unit = text_of(frame.keys.get("frame_unit")).strip().lower()
     if (size := document.get(SHEET_SIZE_KEY)) is not None:
         if not is_number(size) or size <= 0:
-            raise InputError(f"{SHEET_SIZE_KEY}: expected a positive length in metres, not {quoted(size)}")
+            raise InputError(
+                f"{SHEET_SIZE_KEY}: expected a positive length in metres, not {quoted_json(size)}"
+            )
         design = replace(design, sheet_size=float(size))
     elif unit in METRES_PER_UNIT:
         design = replace(design, sheet_size=design.pattern.size * METRES_PER_UNIT[unit])
     elif unit not in ("", "unit"):
-        message = f"The unit {quoted(unit)} is unknown; the sheet was given the usual size."
+        message = f"The unit {quoted_json(unit)} is unknown; the sheet was given the usual size."
         design = replace(design, repairs=(*design.repairs, Repair("unit", message, place="frame_unit")))
     if (material := document.get(MATERIAL_KEY)) is not None:
         try:
@@ -190,7 +220,7 @@ def read_guides(document: Json) -> Floats:
     rows = frame.rows(GUIDES_KEY, 4, 4, "a list of four coordinates")
     for number, row in enumerate(rows):
         if not all(is_number(value) and abs(value) <= LARGEST_COORDINATE for value in row):
-            raise frame.fault(f"{GUIDES_KEY}[{number}]", f"expected four coordinates, not {quoted(row)}")
+            raise frame.fault(f"{GUIDES_KEY}[{number}]", f"expected four coordinates, not {quoted_json(row)}")
     return np.array(rows, float).reshape(-1, 2, 2)
 
 
@@ -198,9 +228,9 @@ def read_material(entry: object) -> Material:
     if isinstance(entry, str):
         return material_named(entry)
     if not isinstance(entry, dict):
-        raise InputError(f"expected a name or an object, not {quoted(entry)}")
+        raise InputError(f"expected a name or an object, not {quoted_json(entry)}")
     keys = [each.name for each in fields(Material)[1:] if each.default is MISSING or each.name in entry]
     for key in keys:
         if not is_number(entry.get(key)):
-            raise InputError(f"{key} must be a number, not {quoted(entry.get(key))}")
+            raise InputError(f"{key} must be a number, not {quoted_json(entry.get(key))}")
     return Material(text_of(entry.get("name")) or "custom", **{key: float(entry[key]) for key in keys})

@@ -12,7 +12,8 @@ import cssselect2
 import tinycss2
 
 from creaselab.formats.line_kinds import parse_colour
-from creaselab.formats.readers.safe_xml import Node, quoted
+from creaselab.formats.readers.safe_xml import Node
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 

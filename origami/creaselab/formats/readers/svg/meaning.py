@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import defaultdict
 from functools import cache
-
-import numpy as np
 
 from creaselab.formats.line_kinds import (
     IGNORED,
@@ -15,26 +12,14 @@ from creaselab.formats.line_kinds import (
     Colour,
     LineMap,
     hex_colour,
-    is_grey,
     letter_of_colour,
     letter_of_name,
 )
-from creaselab.formats.readers.safe_xml import quoted
+from creaselab.formats.readers.meaning import Meaning, shade_of
 from creaselab.formats.readers.svg.scene import Look, Shape
-from creaselab_mesh.arrays import Floats, Letters
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.repairs import LINE_NAMES
-
-
-@dataclass(frozen=True)
-class Meaning:
-    letter: str
-    angle: float = 0.0
-    """The size of the fold angle in radians, should the line be a mountain or a valley."""
-    note: str = ""
-    """Why the shape is ignored, or what was guessed."""
-    by_shade: bool = False
-    """Whether a black or grey stroke was all there was to go by."""
 
 
 def find_meanings(shapes: list[Shape], line_map: LineMap) -> tuple[list[Meaning], list[Repair]]:
@@ -95,24 +80,9 @@ def _meaning(look: Look, line_map: LineMap, name: str) -> Meaning:
     if letter == IGNORED:
         return Meaning(IGNORED, note="A white line was left out.")
     note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {LINE_NAMES[letter]}"
-    return Meaning(letter, angle, note, by_shade=is_grey(look.colour))
+    return Meaning(letter, angle, note, shade_of(look.colour, style.dashes))
 
 
 def _overruled(colour: Colour, letter: str, angle: float, source: str) -> Meaning:
     note = f"The colour {hex_colour(colour)} was read as {LINE_NAMES[letter]}, going by {source}"
     return Meaning(letter, angle, note)
-
-
-def signed_angles(letters: Letters, sizes: Floats) -> Floats:
-    angles: Floats = np.select([letters == "V", letters == "M"], [sizes, -sizes], 0.0)
-    return angles
-
-
-def report_guesses(notes: list[tuple[str, str]]) -> list[Repair]:
-    """One repair for each different guess among (note, place) pairs, at the first place it was made."""
-    counts = Counter(note for note, _ in notes)
-    places = dict(reversed(notes))
-    return [
-        Repair("guess", f"{note} ({count:,} shape{'s' * (count > 1)}).", place=places[note])
-        for note, count in counts.items()
-    ]

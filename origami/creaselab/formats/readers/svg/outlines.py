@@ -9,9 +9,9 @@ from array import array
 from collections.abc import Mapping
 
 from creaselab.formats.readers.curves import arc_pieces
-from creaselab.formats.readers.limits import MAX_CURVE_PIECES, MAX_SEGMENTS
-from creaselab.formats.readers.safe_xml import quoted
+from creaselab.formats.readers.limits import MAX_CURVE_PIECES, MAX_SEGMENTS, check_count
 from creaselab.formats.readers.svg.syntax import NUMBER, SEPARATOR, Box, parse_length
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.errors import InputError
 
 SHAPES = frozenset({"line", "polyline", "polygon", "rect", "circle", "ellipse", "path"})
@@ -42,12 +42,12 @@ class Pen:
 
     def line(self, end: complex) -> None:
         if end != self.at:
-            _check_count(len(self.lines) // 4 + 1, MAX_SEGMENTS, "segments")
+            check_count(len(self.lines) // 4 + 1, MAX_SEGMENTS, "segments")
             self.lines.extend((self.at.real, self.at.imag, end.real, end.imag))
         self.at = end
 
     def cubic(self, first: complex, second: complex, end: complex) -> None:
-        _check_count(len(self.pieces) // 8 + 1, MAX_CURVE_PIECES, "pieces of curves")
+        check_count(len(self.pieces) // 8 + 1, MAX_CURVE_PIECES, "pieces of curves")
         for point in (self.at, first, second, end):
             self.pieces.extend((point.real, point.imag))
         self.at = end
@@ -73,15 +73,10 @@ class Pen:
             pieces = arc_pieces(next(axes), next(axes), next(axes), cmath.phase(half - centre), sweep)
         except (ArithmeticError, ValueError):
             raise InputError("an arc has numbers that are too large or too small") from None
-        _check_count(len(self.pieces) // 8 + len(pieces), MAX_CURVE_PIECES, "pieces of curves")
+        check_count(len(self.pieces) // 8 + len(pieces), MAX_CURVE_PIECES, "pieces of curves")
         pieces[0, 0], pieces[-1, 3] = (self.at.real, self.at.imag), (end.real, end.imag)
         self.pieces.frombytes(pieces.tobytes())
         self.at = end
-
-
-def _check_count(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise InputError(f"the drawing has more than {limit:,} {what}, which is the limit")
 
 
 def draw_shape(pen: Pen, tag: str, attributes: Mapping[str, str], view: Box) -> None:
@@ -160,8 +155,6 @@ def _draw_path(pen: Pen, text: str) -> None:
         return
     if text[0] not in "Mm":
         raise InputError(f"the path must begin with M, not {quoted(text)}")
-    if len(text) > MAX_SEGMENTS:  # Counting its letters refuses a flood without reading it.
-        _check_count(sum(map(text.count, "LlHhVvCcSsQqTtAaZz")), MAX_SEGMENTS, "segments")
     pen.at = 0j
     position, command, previous, handle = 0, "", "", 0j
     while position < len(text):

@@ -10,12 +10,14 @@ import numpy as np
 from creaselab.formats.line_kinds import IGNORED, LineMap
 from creaselab.formats.readers.curves import flatten_curves
 from creaselab.formats.readers.imported import Imported
-from creaselab.formats.readers.limits import MAX_SEGMENTS
-from creaselab.formats.readers.safe_xml import parse_xml
+from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
+from creaselab.formats.readers.meaning import Meaning, report_guesses, signed_angles
+from creaselab.formats.readers.monochrome import read_monochrome
+from creaselab.formats.readers.safe_xml import parse_xml, unpack
+from creaselab.formats.readers.svg.census import refuse_floods
 from creaselab.formats.readers.svg.clipping import apply_clips
 from creaselab.formats.readers.svg.decoration import find_dots, find_figures, find_guides, shape_bounds
-from creaselab.formats.readers.svg.meaning import Meaning, find_meanings, report_guesses, signed_angles
-from creaselab.formats.readers.svg.monochrome import read_monochrome
+from creaselab.formats.readers.svg.meaning import find_meanings
 from creaselab.formats.readers.svg.page import read_credits, read_page
 from creaselab.formats.readers.svg.scene import Scene, collect_scene
 from creaselab_mesh.arrays import Bools, Floats, Ints
@@ -31,6 +33,8 @@ def read_svg(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     `line_map` overrides the guess for colours and layers: {"#00aa00": "valley:90", "Notes": "ignore"}.
     """
     overrides = LineMap.parse(line_map or {})
+    data = unpack(data)
+    refuse_floods(data)
     root = parse_xml(data)
     if root.tag != "svg":
         raise InputError(f"{root.place}: this is not an SVG file, which begins with <svg>")
@@ -43,7 +47,7 @@ def read_svg(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     if not len(segments):
         raise _no_lines(repairs)
 
-    meanings, borders = read_monochrome(scene.shapes, meanings, segments, owners)
+    meanings, borders = read_monochrome(meanings, segments, owners)
     letters = np.where(borders, "B", np.array([meaning.letter for meaning in meanings])[owners])
     angles = signed_angles(letters, np.array([meaning.angle for meaning in meanings])[owners])
     places = [shape.place for shape in scene.shapes]
@@ -85,8 +89,7 @@ def _segments(scene: Scene, kept: Bools) -> tuple[Floats, Ints]:
     lines = scene.lines[straight]
     chords, chord_shapes = flatten_curves(scene.pieces[curved], scene.piece_shapes[curved], lines)
     owners = np.concatenate([scene.line_shapes[straight], chord_shapes])
-    if len(owners) > MAX_SEGMENTS:
-        raise InputError(f"the drawing has more than {MAX_SEGMENTS:,} segments, which is the limit")
+    check_count(len(owners), MAX_SEGMENTS, "segments")
     order = np.argsort(owners, kind="stable")
     return np.concatenate([lines, chords])[order], owners[order]
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from creaselab.formats.line_kinds import Colour
 from creaselab.formats.readers.limits import MAX_ELEMENTS, MAX_NESTING, MAX_XML_BYTES
-from creaselab.formats.readers.safe_xml import Node, quoted
+from creaselab.formats.readers.safe_xml import Node
 from creaselab.formats.readers.svg.cascade import Cascade
 from creaselab.formats.readers.svg.outlines import SHAPES, Pen, draw_shape
 from creaselab.formats.readers.svg.style import References, Style, inherit
@@ -25,6 +25,7 @@ from creaselab.formats.readers.svg.syntax import (
     parse_transform,
     parse_view_box,
 )
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError

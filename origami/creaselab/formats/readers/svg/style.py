@@ -10,9 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 from creaselab.formats.line_kinds import Colour, letter_of_dashes, letter_of_name, parse_colour
-from creaselab.formats.readers.safe_xml import Node, quoted
+from creaselab.formats.readers.safe_xml import Node
 from creaselab.formats.readers.svg.cascade import Cascade, without_profile
 from creaselab.formats.readers.svg.syntax import parse_length, parse_number, parse_opacity, split_list
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.repairs import LINE_NAMES
 

@@ -6,7 +6,7 @@ import math
 import re
 from typing import NamedTuple
 
-from creaselab.formats.readers.safe_xml import quoted
+from creaselab.formats.readers.text import quoted
 from creaselab_mesh.errors import InputError
 
 NUMBER = r"[+-]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+"

@@ -8,18 +8,12 @@ import numpy as np
 import shapely
 
 from creaselab.formats.readers.curves import REACH
-from creaselab.formats.readers.svg.meaning import Meaning
-from creaselab.formats.readers.svg.scene import Look, Shape
+from creaselab.formats.readers.meaning import Meaning
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.repairs import LINE_NAMES
 
-# Oriedita's valleys are #a2a2a2. The greys of guide lines (gray, silver, lightgray) lie outside this range.
-_VALLEY_GREYS = range(0x90, 0xB1)
 
-
-def read_monochrome(
-    shapes: list[Shape], meanings: list[Meaning], segments: Floats, owners: Ints
-) -> tuple[list[Meaning], Bools]:
+def read_monochrome(meanings: list[Meaning], segments: Floats, owners: Ints) -> tuple[list[Meaning], Bools]:
     """New meanings if the drawing has no colour, and which segments lie on its outline and stay borders."""
     if any(meanings[index].letter not in ("B", "F") for index in np.unique(owners)):
         return meanings, np.zeros(len(segments), bool)
@@ -30,9 +24,7 @@ def read_monochrome(
     ends_on_rim = np.asarray(shapely.dwithin(rim, shapely.points(segments), reach))
     on_rim = ends_on_rim.all(axis=1) & shapely.dwithin(rim, shapely.points(segments.mean(axis=1)), reach)
     styles = {
-        int(index): _line_style(look, meanings[index])
-        for index in np.unique(owners[~on_rim])
-        if meanings[index].by_shade and (look := shapes[index].look)
+        int(index): meanings[index].shade for index in np.unique(owners[~on_rim]) if meanings[index].shade
     }
     for index in _outlines(segments, owners, ends_on_rim[:, 0] | ends_on_rim[:, 1], reach):
         if styles.get(index) == "Black":
@@ -40,7 +32,7 @@ def read_monochrome(
 
     letters = _letters_of_styles(set(styles.values()))
     meanings = list(meanings)
-    changed = np.zeros(len(shapes), bool)
+    changed = np.zeros(len(meanings), bool)
     for index, style in styles.items():
         if style in letters:
             note = f"{style} lines inside a drawing without colour were read as {LINE_NAMES[letters[style]]}"
@@ -58,14 +50,6 @@ def _letters_of_styles(present: set[str]) -> dict[str, str]:
     if {"Black", "Grey"} <= present:
         return {"Grey": "V", "Black": "M"}
     return {"Black": "U"}
-
-
-def _line_style(look: Look, meaning: Meaning) -> str:
-    if look.style.dashes:
-        return "Dashed" if look.style.dashes == "V" else "Dash-dotted"
-    if meaning.letter == "B":
-        return "Black"
-    return "Grey" if look.colour and max(look.colour) in _VALLEY_GREYS else "Guide"
 
 
 def _outlines(segments: Floats, owners: Ints, reaching: Bools, reach: float) -> set[int]:
