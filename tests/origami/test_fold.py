@@ -31,6 +31,12 @@ def test_three_lines_fold_a_crane(tmp_path):
     assert np.degrees(abs(model.angles - model.design.pattern.angles)).max() < 1
 
 
+@pytest.mark.parametrize("percent", range(10, 100, 15))
+def test_the_crane_comes_to_rest_on_the_way(percent):
+    """Near halfway it is stressed against itself."""
+    assert creaselab.fold(creaselab.generate("crane"), percent).report.converged
+
+
 @solvers
 @arms
 @pytest.mark.parametrize(("letter", "percent", "rises"), [("V", 50, 1), ("M", 50, -1), ("V", -50, -1)])

@@ -31,8 +31,8 @@ class IterativeSolver:
         self._iteration: list[Launch] = []
         self.iterations = 0
 
-    def linearise(self, point: Point) -> None:
-        """Takes Gauss and Newton's Hessian at `point`."""
+    def linearise(self, point: Point, *, exact: bool = False) -> None:
+        """Takes Gauss and Newton's Hessian at `point`, even if `exact`, since it must be definite."""
         self._device.write(self._positions, point.positions)
         self._device.write(self._angles, point.angles)
         shape = float(point.drive.fraction), float(point.drive.firmness), self._positions, self._angles

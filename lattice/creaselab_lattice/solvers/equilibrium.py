@@ -23,6 +23,8 @@ STEP_LENGTHS = (1.0, 0.5, 0.25)
 POOR_GAIN, GOOD_GAIN = 0.05, 0.75
 """Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 1e-4, 1e12
+EXACT_DAMPING = 1e3
+"""Damping this heavy stands in for the stiffness of a stressed sheet, which only the exact Hessian has."""
 DAMPING_AFTER_REFUSAL, DAMPING_AFTER_SUCCESS = 8.0, 0.2
 ENERGY_FLOOR = 1e-4
 """Below this share of the lattice's energy scale, the tolerance stops shrinking with the energy."""
@@ -51,15 +53,16 @@ class Equilibrium:
     def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
         """Converges when a step foresees a fall of less than `tolerance` of the energy."""
         point, converged = self._statics.start(state, drive), False
-        self._damping = min(self._damping, FIRST_DAMPING)
+        self._damping, exact = min(self._damping, FIRST_DAMPING), False
         for _ in range(most_iterations):
+            exact = exact or self._damping > EXACT_DAMPING
+            self._linear.linearise(point, exact=exact)
             point, converged = self._iterate(point, tolerance * (point.energy + self._energy_floor))
             if converged or self._damping > MOST_DAMPING:
                 break
         return Relaxed(self._statics.state_at(point, state.time), point.energy, converged)
 
     def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
-        self._linear.linearise(point)
         while self._damping <= MOST_DAMPING:
             if self._on_iteration:
                 self._on_iteration()
