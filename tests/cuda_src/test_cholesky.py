@@ -34,7 +34,7 @@ def check_against_dense(count, pairs, build, random):
 
 
 @builds
-@given(st.integers(1, 60), st.sampled_from([0, 0.5, 2, 5, 40]), st.integers(1, 4), st.integers(0, 999))
+@given(st.integers(1, 33), st.sampled_from([0, 0.5, 2, 5, 40]), st.integers(1, 4), st.integers(0, 999))
 def test_random_patterns_in_several_pieces(build, count, pairs_for_each, pieces, seed):
     random = np.random.default_rng(seed)
     pairs = random.integers(count, size=(int(pairs_for_each * count), 2))

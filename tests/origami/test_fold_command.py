@@ -160,6 +160,15 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_is_clean():
     assert outputs() == PRECIOUS
 
 
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_terminal_is_told_that_an_animation_is_being_drawn(capsys, monkeypatch, terminal):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    Path("in.fold").write_text(json.dumps(SQUARE))
+    assert main(["fold", "in.fold", "-o", "new.gif", "--frames", "2", "--pixels", "32", "32"]) == 0
+    assert ("Drawing" in capsys.readouterr().err) == terminal
+
+
 def test_without_a_terminal_progress_is_plain_lines(capsys, monkeypatch):
     monkeypatch.setattr(progress, "LOG_INTERVAL", 0)
     with progress.progress_bar("Folding") as update:

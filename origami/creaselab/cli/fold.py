@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
@@ -12,7 +13,7 @@ from typing import get_args
 from creaselab.backends import Backend, Solver
 from creaselab.cli.inputs import add_input_arguments, load_design, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
-from creaselab.cli.progress import progress_bar
+from creaselab.cli.progress import progress_bar, waiting_bar
 from creaselab.folding import DEFAULT_REFINE, fold
 from creaselab.formats.models import ANIMATED, MODEL_WRITERS, model_writer_for
 from creaselab.model import Model
@@ -99,7 +100,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if model.report.backend_note:
         print(f"creaselab: {model.report.backend_note}", file=sys.stderr)
-    model.save(*outputs, view=view)
+    with waiting_bar("Drawing") if animated else nullcontext():
+        model.save(*outputs, view=view)
     if arguments.json:
         print(json.dumps({**asdict(model.report), "outputs": list(map(str, outputs))}))
     else:

@@ -35,11 +35,20 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield update
 
 
-def open_bar(label: str, stack: ExitStack) -> Callable[[float], None]:
+@contextmanager
+def waiting_bar(label: str) -> Iterator[None]:
+    """A bar that only pulses, for long work that can't say how far it is."""
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            open_bar(label, stack, total=None)
+        yield
+
+
+def open_bar(label: str, stack: ExitStack, total: float | None = 1.0) -> Callable[[float], None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
     columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
-    task = bar.add_task(label, total=1.0)
+    task = bar.add_task(label, total=total)
     return lambda share: bar.update(task, completed=share)
