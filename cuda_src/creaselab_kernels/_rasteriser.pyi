@@ -19,10 +19,12 @@ def draw(
     ink: NDArray[np.uint8],
     lamps: NDArray[np.float64],
     ambient: float,
+    textures: tuple[NDArray[np.uint8], NDArray[np.float64]] | None = None,
 ) -> None:
     """Draws over `image` (H, W, 3), with `samples` squared samples to a pixel.
 
     Lengths are in pixels: x to the right, y down, z towards the viewer. Of parallel triangles within
     their slack of the nearest, the highest priority shows. A pen is a width and an opacity, and a lamp
-    is a direction and a power.
+    is a direction and a power. `textures` replace the colours: the front's and the back's image
+    (2, H, W, 3), and each vertex's column and row in them.
     """

@@ -1,6 +1,11 @@
 // Draws paper without OpenGL. Coordinates are in pixels: x to the right, y down, z towards the viewer.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
 #include <array>
 #include <limits>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "checked_arrays.h"
@@ -41,6 +46,15 @@ class Canvas {
 
   int32_t shown(int column, int row) const { return shown_[size_t(row) * width_ + column]; }
   float ink(int column, int row) const { return ink_[size_t(row) * width_ + column] * (1 / 255.0f); }
+
+  // Whether a pixel has neither paper nor ink, as most have.
+  bool blank(int column, int row) const {
+    int marks = 0;
+    for (int y = row * samples_; y < (row + 1) * samples_; ++y)
+      for (size_t i = size_t(y) * width_ + column * samples_, end = i + samples_; i < end; ++i)
+        marks |= ~shown_[i] | ink_[i];
+    return marks == 0;
+  }
 
   // Inks the parts of a triangle's side along which that triangle shows.
   void stroke(int32_t triangle, Vec3 from, Vec3 to, double width, double opacity) {
@@ -174,6 +188,50 @@ class Shader {
   std::vector<Lamp> lamps_;
 };
 
+// The images of the front and the back, and each vertex's column and row in them.
+using Textures = std::optional<std::pair<Array<const uint8_t, 2, -1, -1, 3>, Array<const double, -1, 2>>>;
+
+// The paper's own colour at each place in the picture: its triangle's, or its texture's.
+class Paint {
+ public:
+  Paint(const uint8_t* colours, const Textures& textures, const std::vector<Vec3>& points, const Triangles& triangles)
+      : colours_(colours) {
+    if (!textures) return;
+    const auto& [images, texels] = *textures;
+    height_ = images.shape(1), width_ = images.shape(2);
+    for (size_t t = 0; t < triangles.shape(0); ++t) {
+      const int64_t a = triangles(t, 0), b = triangles(t, 1), c = triangles(t, 2);
+      const Vec3 u = points[b] - points[a], v = points[c] - points[a];
+      const double area = cross(u, v).z;  // With y down, it is negative for the front.
+      const Vec3 at{texels(a, 0), texels(a, 1), 0};
+      const Vec3 to_b = Vec3{texels(b, 0), texels(b, 1), 0} - at, to_c = Vec3{texels(c, 0), texels(c, 1), 0} - at;
+      const Vec3 per_x = (to_b * v.y - to_c * u.y) * (1 / area), per_y = (to_c * u.x - to_b * v.x) * (1 / area);
+      maps_.push_back({at - per_x * points[a].x - per_y * points[a].y, per_x, per_y,
+                       images.data() + (area > 0) * images.size() / 2});
+    }
+  }
+
+  const uint8_t* colour(int32_t t, double x, double y) const {
+    if (maps_.empty()) return colours_ + 3 * size_t(t);
+    const Map& map = maps_[t];
+    const Vec3 texel = map.origin + map.per_x * x + map.per_y * y;
+    return map.image + 3 * (cell(texel.y, height_) * width_ + cell(texel.x, width_));
+  }
+
+ private:
+  struct Map {
+    Vec3 origin, per_x, per_y;
+    const uint8_t* image;
+  };
+
+  // Safe for any number, even NaN.
+  static size_t cell(double place, size_t count) { return place > 0 ? size_t(std::min(place, count - 1.0)) : 0; }
+
+  const uint8_t* colours_;
+  size_t width_ = 0, height_ = 0;
+  std::vector<Map> maps_;
+};
+
 // The light last worked out in a block of pixels. It changes slowly, so it serves for the rest of that panel there.
 struct Lit {
   int64_t panel = -1;
@@ -181,7 +239,7 @@ struct Lit {
 };
 
 // Averages a pixel's samples over what the image holds.
-void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<Facet>& facets, const uint8_t* colours,
+void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<Facet>& facets, const Paint& paint,
                  const uint8_t* ink, int column, int row, int samples, Lit& lit, uint8_t* pixel) {
   Colour sum{};
   for (int y = row * samples; y < (row + 1) * samples; ++y)
@@ -190,8 +248,10 @@ void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<F
       if (t >= 0 && facets[t].panel != lit.panel)
         lit = {facets[t].panel, shader.brightness(t, (x + 0.5) / samples, (y + 0.5) / samples)};
       const float opacity = canvas.ink(x, y);
+      const uint8_t* colour = t < 0 ? pixel : paint.colour(t, (x + 0.5) / samples, (y + 0.5) / samples);
+      const float brightness = t < 0 ? 1 : lit.brightness;
       for (int c = 0; c < 3; ++c) {
-        const float under = t < 0 ? pixel[c] : std::min(255.0f, colours[3 * size_t(t) + c] * lit.brightness);
+        const float under = std::min(255.0f, colour[c] * brightness);
         sum[c] += under + (ink[c] - under) * opacity;
       }
     }
@@ -202,7 +262,7 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
           Array<const uint8_t, -1, 3> colours, Array<const int64_t, -1> panels, Values priorities, Values slacks,
           Array<const int64_t, -1, 2> strokes, Array<const int64_t, -1, 2> stroke_triangles,
           Array<const double, -1, 2> pens, Array<const uint8_t, 3> ink, Array<const double, -1, 4> lamps,
-          double ambient) {
+          double ambient, Textures textures) {
   const size_t count = triangles.shape(0), height = image.shape(0), width = image.shape(1);
   require(samples >= 1 && samples <= 8 && std::max(width, height) <= 1 << 16, "the image is too large");
   for (size_t rows : {normals.shape(0), colours.shape(0), panels.shape(0), priorities.shape(0), slacks.shape(0)})
@@ -215,6 +275,9 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
   require_indices(panels, count, "panels");
   require_indices(strokes, positions.shape(0), "strokes");
   require_indices(stroke_triangles, count, "stroke_triangles", -1);
+  if (textures)
+    require(textures->first.size() > 0 && textures->second.shape(0) == positions.shape(0),
+            "textures need pixels, and a texel for each vertex");
   nb::gil_scoped_release unlocked;
 
   std::vector<Vec3> points(positions.shape(0));
@@ -232,13 +295,15 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
       if (t >= 0) canvas.stroke(t, points[strokes(s, 0)], points[strokes(s, 1)], pens(s, 0), pens(s, 1));
 
   const Shader shader(points, triangles, normals, facets, lamps, ambient);
+  const Paint paint(colours.data(), textures, points, triangles);
   const size_t block = 1 + std::min(width, height) / kLightBlocks;
   std::vector<Lit> blocks;
   for (size_t row = 0; row < height; ++row) {
     if (row % block == 0) blocks.assign(width / block + 1, Lit());
     for (size_t column = 0; column < width; ++column)
-      blend_pixel(canvas, shader, facets, colours.data(), ink.data(), column, row, samples, blocks[column / block],
-                  &image(row, column, 0));
+      if (!canvas.blank(column, row))
+        blend_pixel(canvas, shader, facets, paint, ink.data(), column, row, samples, blocks[column / block],
+                    &image(row, column, 0));
   }
 }
 
@@ -248,5 +313,5 @@ NB_MODULE(_rasteriser, module) {
   using namespace nb::literals;
   module.def("draw", draw, "image"_a.noconvert(), "samples"_a, "positions"_a, "triangles"_a, "normals"_a, "colours"_a,
              "panels"_a, "priorities"_a, "slacks"_a, "strokes"_a, "stroke_triangles"_a, "pens"_a, "ink"_a, "lamps"_a,
-             "ambient"_a);
+             "ambient"_a, "textures"_a = nb::none());
 }

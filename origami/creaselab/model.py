@@ -64,7 +64,7 @@ class Model:
         return np.bincount(edges, angles * lengths, len(pattern.edges)) / (pattern.edge_lengths * mesh.scale)
 
     def save(self, *paths: str | os.PathLike[str], view: View | None = None) -> None:
-        """Writes .fold, .obj, .stl, .png or .gif files. If one can't be written, none is."""
+        """Writes .fold, .obj, .stl, .glb, .gltf, .png or .gif files. If one can't be written, none is."""
         writers = {Path(path): model_writer_for(Path(path)) for path in paths}
         write_files({path: write(self._folded, view or View()) for path, write in writers.items()})
 

@@ -12,6 +12,7 @@ from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.formats.models.obj import encode_obj
 from creaselab.formats.models.pictures import encode_gif, encode_png
 from creaselab.formats.models.stl import encode_stl
+from creaselab.render.camera import fit_camera, follow_states, orbit
 from creaselab.render.picture import draw_pictures
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError
@@ -46,11 +47,19 @@ def test_gif_shows_every_state_and_pauses_at_the_ends(colouring):
     assert min(durations[0], durations[-1]) > max(durations[1:-1])
 
 
-def test_the_camera_holds_still():
-    view = View(azimuth=0, elevation=90, pixels=(160, 120), background="black", creases=False)
-    # The first panel does not move, so neither may the paper's left edge in the picture.
-    lefts = {image.getbbox()[0] for image in draw_pictures(MESH, STATES, view)}
-    assert len(lefts) == 1
+def test_the_camera_closes_in_smoothly_and_never_crops():
+    sizes = [1.0, 0.98, 0.5, 0.8, 0.4, 0.45, 0.3, 0.2]
+    states = [STATES[0] * size for size in sizes]
+    cameras = follow_states(orbit(0, 90), states, 160, 120)
+    for camera, state in zip(cameras, states, strict=True):
+        pixels = camera.project(state)[:, :2]
+        assert (pixels > 7).all()
+        assert (pixels < (153, 113)).all()
+    zooms = np.array([camera.zoom for camera in cameras])
+    assert (np.diff(zooms) > 0).all()
+    assert zooms[[0, -1]] == pytest.approx(
+        [fit_camera(orbit(0, 90), [states[i]], 160, 120).zoom for i in (0, -1)]
+    )
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -33,6 +33,10 @@ def add_view_arguments(parser: argparse.ArgumentParser) -> None:
             default=getattr(View, name),
             help=f"the {part}, as a CSS name or '#rrggbb' (default: %(default)s)",
         )
+    for side in ("front", "back"):
+        group.add_argument(
+            f"--{side}-texture", metavar="IMAGE", help=f"an image on the paper's {side}, also in glTF files"
+        )
     group.add_argument("--no-creases", action="store_true", help="draw no lines on creases and outlines")
 
 
@@ -48,6 +52,8 @@ def view_from(arguments: argparse.Namespace) -> View:
             back=arguments.back,
             background=arguments.background,
             creases=not arguments.no_creases,
+            front_texture=arguments.front_texture,
+            back_texture=arguments.back_texture,
         )
     except InputError as error:
         # Each of View's messages begins with the name of the flag.

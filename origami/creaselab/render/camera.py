@@ -49,9 +49,32 @@ def orbit(azimuth: float, elevation: float) -> Floats:
 
 def fit_camera(orientation: Floats, states: Sequence[Floats], width: float, height: float) -> Camera:
     """The closest camera that keeps every state within `width` by `height` pixels."""
+    return _framing(orientation, _reaches(orientation, states).max(axis=0), width, height)
+
+
+def follow_states(orientation: Floats, states: Sequence[Floats], width: float, height: float) -> list[Camera]:
+    """A camera for each state that closes in as the model shrinks, and fits the first and last exactly.
+
+    Each side of the framed box moves along the least concave curve that stays outside the model, so it
+    turns back once at most and does not follow the model's every jolt.
+    """
+    reaches = _reaches(orientation, states)
+    if len(states) > 2:
+        from scipy.optimize import isotonic_regression
+
+        steps = [isotonic_regression(side, increasing=False).x for side in np.diff(reaches, axis=0).T]
+        reaches[1:] = reaches[0] + np.cumsum(steps, axis=1).T
+    return [_framing(orientation, reach, width, height) for reach in reaches]
+
+
+def _reaches(orientation: Floats, states: Sequence[Floats]) -> Floats:
+    """(S, 6) how far each state goes against each of the orientation's axes, and then along each."""
     seen = (positions @ orientation.T for positions in states)
-    extremes = np.concatenate([(points.min(axis=0), points.max(axis=0)) for points in seen])
-    low, high = extremes.min(axis=0), extremes.max(axis=0)
+    return np.array([(*-points.min(axis=0), *points.max(axis=0)) for points in seen])
+
+
+def _framing(orientation: Floats, reach: Floats, width: float, height: float) -> Camera:
+    low, high = -reach[:3], reach[3:]
     room = np.array([width, height]) - 2 * MARGIN * min(width, height)
     metres_per_pixel = float(((high - low)[:2] / room).max()) or 1.0
     return Camera(orientation, (low + high) / 2 @ orientation, (width / 2, height / 2), 1 / metres_per_pixel)

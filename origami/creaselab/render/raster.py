@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from creaselab.render.camera import Camera
 from creaselab.render.surface import Line, Surface
+from creaselab.render.textures import Textures
+from creaselab.render.view import Rgb, is_dark
 from creaselab_kernels import _rasteriser
 from creaselab_mesh.arrays import Bools, Floats
 
 Pixels = NDArray[np.uint8]
 
+DARK_INK, LIGHT_INK = (44, 28, 30), (190, 190, 196)
 AMBIENT = 0.23
 # A key light from the upper left, and the sky behind the viewer. Each has a direction in the picture's axes,
 # a spread in degrees, a number of lamps and a power.
@@ -24,6 +29,10 @@ FINE_SAMPLING_PIXELS = 1_200_000
 """Pictures up to this size get 9 samples to a pixel, and larger ones 4."""
 
 
+def ink_for(papers: Sequence[Rgb]) -> Rgb:
+    return LIGHT_INK if all(map(is_dark, papers)) else DARK_INK
+
+
 def draw_surface(
     image: Pixels,
     surface: Surface,
@@ -32,8 +41,13 @@ def draw_surface(
     back: Pixels,
     ink: Pixels | None,
     lit: bool = True,
+    textures: Textures | None = None,
+    moving: bool = False,
 ) -> None:
-    """Draws over `image` (H, W, 3). Colours are sRGB, (3,) or (T, 3); without `ink` there are no lines."""
+    """Draws over `image` (H, W, 3). Colours are sRGB, (3,) or (T, 3); without `ink` there are no lines.
+
+    `textures` take the place of the colours. A `moving` picture is sampled less finely.
+    """
     height, width, _ = image.shape
     points = camera.project(surface.positions)
     a, b, c = points[:, :2][surface.triangles.T]
@@ -44,7 +58,7 @@ def draw_surface(
     stroked = (pens[:, 1] > 0) & (ink is not None)
     _rasteriser.draw(
         image,
-        samples=3 if width * height <= FINE_SAMPLING_PIXELS else 2,
+        samples=3 if width * height <= FINE_SAMPLING_PIXELS and not moving else 2,
         positions=points,
         triangles=surface.triangles,
         normals=surface.normals @ camera.axes.T.astype(np.float32),
@@ -58,6 +72,7 @@ def draw_surface(
         ink=np.zeros(3, np.uint8) if ink is None else ink,
         lamps=np.concatenate([_lamps(*light) for light in LIGHTS]) if lit else np.empty((0, 4)),
         ambient=AMBIENT if lit else 1.0,
+        textures=None if textures is None else (textures.images, textures.texels),
     )
 
 

@@ -49,13 +49,9 @@ class Surface(FrozenArrays):
 def build_surface(mesh: Triangulation, positions: Floats, percent: float = 100.0) -> Surface:
     """Only the sign of `percent` matters: it tells which way fully folded creases went."""
     angles = fold_angles(mesh, positions)
-    uncreased = (mesh.assignments == "J") | (mesh.assignments == "F")
+    lines = lines_of(mesh)
+    uncreased = lines < Line.CREASE
     panels = connected_groups(len(mesh.triangles), mesh.edge_triangles[uncreased & (abs(angles) < KINK)])
-    lines = np.select(
-        [mesh.edge_triangles[:, 1] < 0, ~uncreased, mesh.assignments == "F"],
-        [Line.OUTLINE, Line.CREASE, Line.MARK],
-        Line.NONE,
-    )
     return Surface(
         positions=positions,
         triangles=mesh.triangles,
@@ -65,6 +61,15 @@ def build_surface(mesh: Triangulation, positions: Floats, percent: float = 100.0
         edges=mesh.edges,
         edge_triangles=mesh.edge_triangles,
         lines=lines,
+    )
+
+
+def lines_of(mesh: Triangulation) -> Ints:
+    """(E,) a `Line` for each edge."""
+    return np.select(
+        [mesh.edge_triangles[:, 1] < 0, mesh.assignments == "J", mesh.assignments == "F"],
+        [Line.OUTLINE, Line.NONE, Line.MARK],
+        Line.CREASE,
     )
 
 

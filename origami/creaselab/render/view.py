@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import math
+import os
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from creaselab.render.textures import load_texture
 from creaselab_mesh.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Rgb = tuple[int, int, int]
 
@@ -34,6 +40,10 @@ class View:
     background: str = "#ffffff"
     creases: bool = True
     """Whether creases and outlines are drawn as lines."""
+    front_texture: str | os.PathLike[str] | None = None
+    """An image file, stretched over the sheet's bounding box."""
+    back_texture: str | os.PathLike[str] | None = None
+    """The same for the back, as it looks when the sheet is turned over left to right."""
 
     def __post_init__(self) -> None:
         self._check_angles()
@@ -44,6 +54,23 @@ class View:
             # The defaults need no check, and so no import of Pillow.
             if getattr(self, name) != getattr(View, name):
                 parse_colour(getattr(self, name), name)
+        _ = self._images  # A bad file is refused now, not after the fold.
+
+    @cached_property
+    def _images(self) -> tuple[Image | None, ...]:
+        """The front's and the back's texture."""
+        return tuple(map(self._load_image, ("front", "back")))
+
+    def _load_image(self, side: str) -> Image | None:
+        path = getattr(self, f"{side}_texture")
+        if path is None:
+            return None
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"{side}-texture: must be the path of an image file, not {type(path).__name__}")
+        try:
+            return load_texture(path, parse_colour(getattr(self, side)))
+        except InputError as error:
+            raise InputError(f"{side}-texture: {error}") from None
 
     def _check_angles(self) -> None:
         if self.azimuth is None and self.elevation is None:

@@ -23,6 +23,18 @@ def _png(folded: Folded, view: View) -> bytes:
     return encode_png(folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1])
 
 
+def _glb(folded: Folded, view: View) -> bytes:
+    from creaselab.formats.models.gltf import encode_glb
+
+    return encode_glb(folded, view)
+
+
+def _gltf(folded: Folded, view: View) -> bytes:
+    from creaselab.formats.models.gltf import encode_gltf
+
+    return encode_gltf(folded, view)
+
+
 def _gif(folded: Folded, view: View) -> bytes:
     from creaselab.formats.models.pictures import encode_gif
 
@@ -34,11 +46,13 @@ MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
         ".fold": lambda folded, _: encode_fold_result(folded),
         ".obj": lambda folded, _: encode_obj(folded.mesh, folded.states[-1], folded.design.title),
         ".stl": lambda folded, _: encode_stl(folded.mesh, folded.states[-1], folded.design.title),
+        ".glb": _glb,
+        ".gltf": _gltf,
         ".png": _png,
         ".gif": _gif,
     }
 )
-ANIMATED = (".gif",)
+ANIMATED = (".gif", ".glb", ".gltf")
 
 
 def model_writer_for(path: Path) -> ModelWriter:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from creaselab.formats.png import png_bytes
 from creaselab.render.picture import draw_pictures
 from creaselab.render.view import Rgb, View, parse_colour
 from creaselab_lattice.triangulation import Triangulation
@@ -30,16 +31,8 @@ PALETTE_SAMPLES = 300_000
 def encode_png(
     mesh: Triangulation, positions: Floats, view: View, title: str, percent: float = 100.0
 ) -> bytes:
-    from PIL.PngImagePlugin import PngInfo
-
     (image,) = draw_pictures(mesh, [positions], view, percent)
-    notes = PngInfo()
-    notes.add_text("Software", "creaselab")
-    if title:
-        notes.add_itxt("Title", title.encode(errors="replace").decode())
-    output = io.BytesIO()
-    image.save(output, "PNG", pnginfo=notes)
-    return output.getvalue()
+    return png_bytes(image, title)
 
 
 def encode_gif(
