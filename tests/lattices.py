@@ -3,6 +3,7 @@
 import numpy as np
 
 import creaselab
+from creaselab_lattice.holds import Holds, held
 from creaselab_lattice.lattice import Lattice, State
 from creaselab_lattice.material import MATERIALS
 from creaselab_lattice.paper import paper_lattice
@@ -17,10 +18,12 @@ def mesh_of(*lines, spacing=None):
     return triangulate(planarize(draw(*lines)).pattern, 0.15, spacing)
 
 
-def every_term(spacing=None):
+def every_term(spacing=None, pinned=True):
     """Its face arms reach edges on some sides, and vertices on others."""
     lines = box(0, 0, 4, 3), ("V", (1, 0), (1, 3)), ("M", (2, 0), (3, 3))
-    return paper_lattice(mesh_of(*lines, spacing=spacing), PAPER, "face")
+    mesh = mesh_of(*lines, spacing=spacing)
+    pins = creaselab.Pin((0.3, 0.4)), creaselab.Pin((3.5, 2.1), (0.05, 0.01, 0.02))
+    return held(paper_lattice(mesh, PAPER, "face"), mesh, Holds(pins if pinned else ()))
 
 
 def miura_lattice(cells=(4, 4), spacing=None):

@@ -92,6 +92,12 @@ def fold_angles(mesh: Triangulation, positions: Floats) -> Floats:
     return np.where(mesh.edge_triangles[:, 1] >= 0, angles, np.nan)
 
 
+def fold_angles_towards(mesh: Triangulation, positions: Floats, fraction: float) -> Floats:
+    """(E,) radians; 0 on borders. A shape can't tell 180 degrees from -180, so the target decides."""
+    angles, sides = np.nan_to_num(fold_angles(mesh, positions)), np.sign(mesh.angles * fraction)
+    return np.where(angles * sides < np.radians(OVERFOLD_DEGREES - 180), angles + 2 * np.pi * sides, angles)
+
+
 def count_crossings(mesh: Triangulation, positions: Floats) -> int:
     """The (edge, triangle) pairs that pass through each other. Layers that only touch don't count."""
     return _crossings.count_crossings(positions, mesh.triangles, mesh.edges, CROSSING_DEPTH * mesh.diagonal)

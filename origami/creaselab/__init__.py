@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from creaselab_kernels.device import BackendError as BackendError
     from creaselab_lattice.material import MATERIALS as MATERIALS
     from creaselab_lattice.material import Material as Material
+    from creaselab_lattice.pins import Pin as Pin
     from creaselab_mesh.drawing import Repair as Repair
     from creaselab_mesh.errors import InputError as InputError
     from creaselab_mesh.pattern import Pattern as Pattern
@@ -38,6 +39,7 @@ _HOMES = {
     "Material": "creaselab_lattice.material",
     "Model": "creaselab.model",
     "Pattern": "creaselab_mesh.pattern",
+    "Pin": "creaselab_lattice.pins",
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
     "View": "creaselab.render.view",

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from creaselab_lattice.material import MATERIALS, Material
+from creaselab_lattice.pins import Pin, coordinates
 from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
@@ -47,10 +48,17 @@ class Design(FrozenArrays):
     """What was mended or dropped when the design was read. Not saved."""
     guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
     """(n, 2, 2) auxiliary segments, in the pattern's coordinates. They neither fold nor divide faces."""
+    pins: tuple[Pin, ...] = ()
+    rigid: tuple[tuple[float, float], ...] = ()
+    """A point inside each face that is held rigid, in the pattern's coordinates."""
     extras: Extras | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "pins", tuple(self.pins))
+        object.__setattr__(
+            self, "rigid", tuple(coordinates("a rigid face's point", at, 2) for at in self.rigid)
+        )
         if self.guides.shape[1:] != (2, 2) or not np.isfinite(self.guides).all():
             raise InputError("guides must be an array of shape (n, 2, 2) with finite coordinates")
         if not SMALLEST_SHEET <= self.sheet_size <= LARGEST_SHEET:

@@ -18,6 +18,7 @@ from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.folding.by_dynamics import dynamic_frames
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
+from creaselab_lattice.holds import Holds
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.triangulate import triangulate
 from creaselab_mesh.arrays import Floats
@@ -133,7 +134,7 @@ def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
             f"give it a size from {smallest:g} to {largest:g} m"
         )
     mesh = triangulate(design.pattern, design.sheet_size, 1 / refine if refine else None)
-    return Sheet.of(mesh, design.material, arm)
+    return Sheet.of(mesh, design.material, arm).holding(Holds(design.pins, design.rigid))
 
 
 def check_options(frames: int, refine: int, **words: str) -> None:

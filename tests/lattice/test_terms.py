@@ -94,7 +94,14 @@ def hinge_energies(term, x, flat):
     return springs["k"] * (angles - DRIVE.fraction * targets) ** 2 / 2
 
 
+def anchor_energies(term, x, flat):
+    triangles, weights, places = term.columns
+    misses = np.einsum("nc,nck->nk", weights[:, :3], x[term.stencil]) - places[:, :3]
+    return triangles["stiffness"] * (misses**2).sum(axis=1) / 2
+
+
 FORMULAS = {
+    "Anchor": anchor_energies,
     "LinearSpring": spring_energies,
     "Membrane": membrane_energies,
     "VertexArmSpring": hinge_energies,
@@ -120,7 +127,7 @@ def step_forces(lattice, state, build=None):
     return lattice.masses[:, None] * (motion.state(0, 0).velocities - state.velocities) / step
 
 
-@pytest.mark.parametrize("kernel", TERMS)
+@pytest.mark.parametrize("kernel", [kernel for kernel in TERMS if kernel != "Anchor"])
 def test_forces_and_torques_sum_to_zero_with_damping(kernel):
     lattice = only(kernel)
     state = shaken(lattice, speed=100.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.lattice import TRUE_BENDING, Drive, State
-from creaselab_lattice.solvers.dynamics import Dynamics
+from creaselab_lattice.solvers.dynamics import BURST, Dynamics
 
 MOVING_FIRMNESS = {"triangle": 3.0, "face": TRUE_BENDING}
 """While the targets move, for each kind of arm. An explicit step shortens as the square root of it, but an
@@ -46,38 +47,58 @@ def dynamic_frames(
                 frame_of(dynamics, body, sheet, Drive(fraction, firmness))
                 for body, (sheet, fraction) in enumerate(zip(sheets, row, strict=True))
             ]
-    yield settle(dynamics, sheets, [Drive(fraction, firmness) for fraction in fractions[-1]], progress)
-
-
-def settle(
-    dynamics: Dynamics, sheets: Sequence[Sheet], drives: list[Drive], progress: Progress | None
-) -> list[Frame]:
-    """Stiffens each sheet whenever it comes to rest, until it is firm enough."""
-    for body, drive in enumerate(drives):
-        dynamics.start_settling(body, drive)
-    first_steps, active, troubles = dynamics.steps.copy(), np.ones(len(sheets), bool), [""] * len(sheets)
-    tolerances = [STAGE] * len(sheets)
-    while active.any():
-        dynamics.settle(active)
-        spent = dynamics.steps - first_steps
-        for body in np.flatnonzero(active).tolist():
-            if not dynamics.at_rest(body, tolerances[body]):
-                continue
-            if firmness := sheets[body].firmer(dynamics.positions(body), drives[body].firmness):
-                drives[body], tolerances[body] = Drive(drives[body].fraction, firmness), STAGE
-                dynamics.start_settling(body, drives[body])
-            else:
-                active[body], tolerances[body] = tolerances[body] != FINAL, FINAL
-        for body in np.flatnonzero(active & (dynamics.blown_up | (spent >= MOST_SETTLING_STEPS))).tolist():
-            active[body], troubles[body] = (
-                False,
-                f"the paper was still moving after {dynamics.steps[body]:,} steps",
-            )
+    settling = Settling(dynamics, sheets, [Drive(fraction, firmness) for fraction in fractions[-1]])
+    while not settling.done:
+        settling.burst()
         if progress:
-            progress(1 - float(np.exp(-spent.max() / TYPICAL_SETTLING_STEPS)) / 2)
-    return [
-        frame_of(dynamics, body, sheets[body], drives[body], troubles[body]) for body in range(len(sheets))
-    ]
+            progress(1 - math.exp(-settling.steps / TYPICAL_SETTLING_STEPS) / 2)
+    yield settling.frames()
+
+
+class Settling:
+    """Stiffens each sheet whenever it comes to rest, until it is firm enough."""
+
+    def __init__(self, dynamics: Dynamics, sheets: Sequence[Sheet], drives: Sequence[Drive]) -> None:
+        self._dynamics, self._sheets, self._drives = dynamics, sheets, list(drives)
+        self._active, self._tolerances = np.ones(len(sheets), bool), [STAGE] * len(sheets)
+        self.steps = 0
+        for body, drive in enumerate(drives):
+            dynamics.start_settling(body, drive)
+
+    @property
+    def done(self) -> bool:
+        return not self._active.any() or self.steps >= MOST_SETTLING_STEPS
+
+    def burst(self) -> None:
+        self._dynamics.settle(self._active)
+        self.steps += BURST
+        self._active &= ~self._dynamics.blown_up
+        for body in np.flatnonzero(self._active).tolist():
+            if self._dynamics.at_rest(body, self._tolerances[body]):
+                self._move_on(body)
+
+    def frames(self) -> list[Frame]:
+        still_moving = f"the paper was still moving after {self.steps:,} steps of settling"
+        return [
+            frame_of(
+                self._dynamics,
+                body,
+                sheet,
+                self._drives[body],
+                still_moving * bool(self.done and self._active[body]),
+            )
+            for body, sheet in enumerate(self._sheets)
+        ]
+
+    def _move_on(self, body: int) -> None:
+        drive = self._drives[body]
+        if firmness := self._sheets[body].firmer(self._dynamics.positions(body), drive.firmness):
+            self._drives[body], self._tolerances[body] = Drive(drive.fraction, firmness), STAGE
+            self._dynamics.start_settling(body, self._drives[body])
+        elif self._tolerances[body] == FINAL:
+            self._active[body] = False
+        else:
+            self._tolerances[body] = FINAL
 
 
 def frame_of(dynamics: Dynamics, body: int, sheet: Sheet, drive: Drive, trouble: str = "") -> Frame:

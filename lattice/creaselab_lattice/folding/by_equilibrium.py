@@ -6,7 +6,7 @@ Paper that is stiff from the start ends on worse branches, so a soft sheet is le
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +27,7 @@ SOFT_FIRMNESSES = (1.0, 0.3, 3.0)
 SNAP_RATIO, SNAP_SIZE = 3.0, 0.25
 """Stiff frames snap if one moves this many times as far as its soft shape, and this share of the radius."""
 TYPICAL_ITERATIONS = 30
+GAVE_UP = "the solver found no shape at rest before its iterations ran out"
 
 
 @dataclass
@@ -46,11 +47,13 @@ class Tally:
 class EquilibriumFolder:
     def __init__(self, device: Device, sheet: Sheet, progress: Progress | None = None) -> None:
         self._sheet, self._tally = sheet, Tally(progress)
-        self._solver = Equilibrium(device, sheet.lattice, self._tally.count)
+        self.solver = Equilibrium(device, sheet.lattice, self._tally.count)
         # A soft face crumples, and a long arm across it then says nothing about its crease.
-        self._leading = sheet if sheet.arm == "triangle" else Sheet.of(sheet.mesh, sheet.material)
+        self._leading = (
+            sheet if sheet.arm == "triangle" else Sheet.of(sheet.mesh, sheet.material).holding(sheet.holds)
+        )
         self._leader = (
-            self._solver
+            self.solver
             if self._leading is sheet
             else Equilibrium(device, self._leading.lattice, self._tally.count)
         )
@@ -83,16 +86,18 @@ class EquilibriumFolder:
         return [carried_over(frame, self._sheet) for frame in min(paths, key=lambda each: each[0])[1]]
 
     def stiffen(self, frame: Frame) -> Frame:
-        state, drive, final = frame.state, Drive(frame.fraction, frame.firmness), None
+        *_, last = self.stiffening(frame)
+        return last
+
+    def stiffening(self, frame: Frame) -> Iterator[Frame]:
+        """A frame for each stage, of which the last is at rest."""
+        state, drive, final = frame.state, Drive(frame.fraction, frame.firmness), False
         while (firmness := self._sheet.firmer(state.positions, drive.firmness)) or not final:
-            if firmness:
-                drive, final = Drive(drive.fraction, firmness), None
-                state = self._solver.relax(state, drive, STAGE, STAGE_ITERATIONS).state
-            else:
-                final = self._solver.relax(state, drive, FINAL, FINAL_ITERATIONS)
-                state = final.state
-        trouble = "" if final.converged else "the solver found no shape at rest before its iterations ran out"
-        return Frame(self._sheet, state, drive.fraction, drive.firmness, self._tally.done, trouble)
+            drive, final = Drive(drive.fraction, firmness or drive.firmness), not firmness
+            effort = (FINAL, FINAL_ITERATIONS) if final else (STAGE, STAGE_ITERATIONS)
+            state, _, converged = self.solver.relax(state, drive, *effort)
+            trouble = "" if converged or not final else GAVE_UP
+            yield Frame(self._sheet, state, drive.fraction, drive.firmness, self._tally.done, trouble)
 
     def _lead(self, frame: Frame, fraction: float) -> Frame:
         state, strides = frame.state, math.ceil(abs(fraction - frame.fraction) / STRIDE)

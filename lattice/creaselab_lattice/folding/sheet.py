@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from creaselab_lattice.holds import Holds, held
 from creaselab_lattice.lattice import TRUE_BENDING, Lattice, State
 from creaselab_lattice.material import Material
 from creaselab_lattice.measure import triangle_strains
@@ -29,10 +30,15 @@ class Sheet:
     material: Material
     arm: Arm
     lattice: Lattice
+    holds: Holds = field(default=Holds(), kw_only=True)
 
     @staticmethod
     def of(mesh: Triangulation, material: Material, arm: Arm = "triangle") -> Sheet:
         return Sheet(mesh, material, arm, paper_lattice(mesh, material, arm))
+
+    def holding(self, holds: Holds) -> Sheet:
+        """For a sheet that nothing holds yet."""
+        return replace(self, lattice=held(self.lattice, self.mesh, holds), holds=holds)
 
     def firmer(self, positions: Floats, firmness: float) -> float | None:
         """The next firmness to try; None once faces bend truly and strain is within the material's limit."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -109,8 +110,14 @@ class Dynamics:
     def positions(self, body: int) -> Floats:
         return self._motion.positions(body)
 
+    def fraction(self, body: int) -> float:
+        return float(self._controls["fraction"][body])
+
     def state(self, body: int) -> State:
-        return self._motion.state(body, float(self.times[body]))
+        state = self._motion.state(body, float(self.times[body]))
+        # FIRE's velocities are in no real unit.
+        settling = not self._controls["mass_kept"][body]
+        return replace(state, velocities=np.zeros_like(state.velocities)) if settling else state
 
     def _stable_step(self, survey: Survey) -> Floats:
         """The root of (frequency x dt)^2 + 2 damping x dt = 4. Verlet's prediction doubles the damping."""

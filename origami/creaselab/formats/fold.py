@@ -19,7 +19,7 @@ Json = dict[str, Any]
 
 FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
-GUIDES_KEY = "creaselab:guides"
+GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -35,6 +35,8 @@ def file_keys(design: Design) -> Json:
         MATERIAL_KEY: asdict(design.material),
         SHEET_SIZE_KEY: design.sheet_size,
         **({GUIDES_KEY: design.guides.reshape(-1, 4).tolist()} if len(design.guides) else {}),
+        **({PINS_KEY: list(map(asdict, design.pins))} if design.pins else {}),
+        **({RIGID_KEY: design.rigid} if design.rigid else {}),
     }
 
 

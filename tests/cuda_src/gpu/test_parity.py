@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 
 import creaselab
+from creaselab.folding import sheet_of
 from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.layout import TERMS
 from creaselab_lattice.engine.direct import DirectSolver
 from creaselab_lattice.engine.iterative import IterativeSolver
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
-from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.solvers.dynamics import Dynamics
-from creaselab_lattice.triangulate import triangulate
 
 DRIVE = Drive(0.4, 5.0)
 
@@ -22,7 +21,8 @@ DRIVE = Drive(0.4, 5.0)
 def crumpled(kernels=tuple(TERMS), cells=(3, 3)):
     """A Miura with every kind of term, off its rest shape and moving."""
     design = creaselab.generate("miura", cells=cells)
-    lattice = paper_lattice(triangulate(design.pattern, 0.15, 1 / 14), design.material, "face")
+    pins = [creaselab.Pin(point) for point in design.pattern.vertices[::5]]
+    lattice = sheet_of(replace(design, pins=pins), 14, "face").lattice
     lattice = replace(lattice, terms=tuple(term for term in lattice.terms if term.kernel in kernels))
     assert {term.kernel for term in lattice.terms if len(term.stencil)} == set(kernels)
     rest, random = State.at_rest(lattice), np.random.default_rng(5)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from creaselab.design import Design
 from creaselab.report import Report
-from creaselab_lattice.measure import OVERFOLD_DEGREES, fold_angles
+from creaselab_lattice.measure import fold_angles_towards
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
@@ -24,8 +22,4 @@ class Folded:
     report: Report
 
     def angles_at(self, frame: int) -> Floats:
-        """(E,) radians; 0 on borders. A shape can't tell 180 degrees from -180, so the target decides."""
-        angles = np.nan_to_num(fold_angles(self.mesh, self.states[frame]))
-        sides = np.sign(self.mesh.angles * self.percents[frame])
-        overfolded = angles * sides < np.radians(OVERFOLD_DEGREES - 180)
-        return np.where(overfolded, angles + 2 * np.pi * sides, angles)
+        return fold_angles_towards(self.mesh, self.states[frame], self.percents[frame])

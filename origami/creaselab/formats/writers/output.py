@@ -65,6 +65,8 @@ class Capacity:
             found.append(f"holds no sheet size ({design.sheet_size * 1000:g} mm)")
         if not self.material and design.material != Design.material:
             found.append(f"holds no material ({design.material.name})")
+        if design.pins or design.rigid:
+            found.append("holds no pins or rigid faces")
         return found
 
     def _lost_credits(self, design: Design) -> list[str]:

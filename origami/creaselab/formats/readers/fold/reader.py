@@ -27,6 +27,7 @@ from creaselab.formats.readers.fold.document import (
     without_nulls,
 )
 from creaselab.formats.readers.fold.extras import gather_extras
+from creaselab.formats.readers.fold.holds import with_holds
 from creaselab.formats.readers.surfaces import (
     TURNED_BY_ROUNDING,
     in_plane,
@@ -194,7 +195,7 @@ def is_folded_flat(frame: Frame, mesh: ListedMesh) -> bool:
 
 
 def with_paper(design: Design, document: Json, frame: Frame) -> Design:
-    """Adds the material and sheet size that the file gives."""
+    """Adds the material, sheet size and holds that the file gives."""
     unit = text_of(frame.keys.get("frame_unit")).strip().lower()
     if (size := document.get(SHEET_SIZE_KEY)) is not None:
         if not is_number(size) or size <= 0:
@@ -212,7 +213,7 @@ def with_paper(design: Design, document: Json, frame: Frame) -> Design:
             design = replace(design, material=read_material(material))
         except InputError as error:
             raise InputError(f"{MATERIAL_KEY}: {error}") from None
-    return design
+    return with_holds(design, document)
 
 
 def read_guides(document: Json) -> Floats:

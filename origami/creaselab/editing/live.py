@@ -1,0 +1,245 @@
+"""The fold that runs beside the editor, on a thread of its own."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from creaselab.backends import Backend, Solver, run_on
+from creaselab.design import Design
+from creaselab.folding import DEFAULT_REFINE, sheet_of
+from creaselab.model import Model, model_of
+from creaselab_kernels.device import BackendError, Device
+from creaselab_lattice.folding.following import DynamicFollower, EquilibriumFollower, continued_on, flat_frame
+from creaselab_lattice.folding.sheet import Frame, Sheet
+from creaselab_lattice.holds import Holds
+from creaselab_lattice.pins import Pin
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+from creaselab_mesh.errors import InputError
+
+QUIET_SECONDS = 0.15
+"""How long the hand must be still before the paper is stiffened, so that it doesn't flicker in between."""
+GRIP_DISTANCE = 0.35
+"""While a point is dragged and nothing is pinned, the sheet is gripped at least this many radii from it."""
+
+
+@dataclass(frozen=True)
+class FoldRequest:
+    design: Design
+    percent: float = 100.0
+    solver: Solver = "equilibrium"
+    backend: Backend = "auto"
+    drag: Pin | None = None
+    """The point that is being pulled, and where to."""
+    refine: int = DEFAULT_REFINE
+
+
+@dataclass(frozen=True, eq=False)
+class LiveFrame:
+    request: FoldRequest
+    """The one that this frame is on its way to."""
+    frame: Frame | None
+    """None if the design can't be folded at all."""
+    settled: bool
+    """Nothing more will come until the next request."""
+    problem: str = ""
+    """Why there is no frame, why it did not come to rest, or that it was cancelled."""
+    backend: str = ""
+    backend_note: str = ""
+    seconds: float = 0.0
+
+    @property
+    def mesh(self) -> Triangulation | None:
+        """The same object for as long as the pattern and its size stay the same."""
+        return self.frame.sheet.mesh if self.frame else None
+
+    @property
+    def positions(self) -> Floats:
+        """(N, 3) m."""
+        return self.frame.state.positions if self.frame else np.empty((0, 3))
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.frame.fraction if self.frame else 0.0
+
+    def model(self) -> Model:
+        """Measures the frame, crossings included: too slow to do for each one."""
+        if not self.frame:
+            raise InputError(self.problem)
+        frame = replace(self.frame, trouble=self.problem if self.settled else "the paper was still moving")
+        return model_of(
+            self.request.design, [frame], self.request.solver, self.backend, self.backend_note, self.seconds
+        )
+
+
+class Overtaken(Exception):
+    """Unwinds the solver when its work is no longer wanted."""
+
+
+@dataclass(eq=False)
+class Job:
+    request: FoldRequest
+    from_flat: bool
+    began: float = field(default_factory=time.perf_counter)
+    overtaken: threading.Event = field(default_factory=threading.Event)
+    urgently: bool = False
+    """Otherwise it shows one frame first, or a moving slider would show none."""
+    shown: bool = False
+
+    def checkpoint(self) -> None:
+        if self.overtaken.is_set() and (self.shown or self.urgently):
+            raise Overtaken
+
+
+class LiveFold:
+    """Takes the latest request, and posts the latest frame. `notify` is called on the solver's thread."""
+
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self.latest: LiveFrame | None = None
+        self._notify, self._change = notify, threading.Condition()
+        self._waiting: Job | None = None
+        self._running: Job | None = None
+        self._last_request: FoldRequest | None = None
+        self._closed = False
+        self._thread = threading.Thread(target=self._work, name="creaselab-fold", daemon=True)
+        self._thread.start()
+
+    def ask(self, request: FoldRequest, *, from_flat: bool = False) -> None:
+        """Goes on from the last state, also across edits."""
+        with self._change:
+            from_flat |= bool(self._waiting and self._waiting.from_flat)
+            self._waiting, self._last_request = Job(request, from_flat), request
+            self._overtake(
+                urgently=from_flat
+                or bool(self._running and self._running.request.design is not request.design)
+            )
+            self._change.notify()
+
+    def restart(self) -> None:
+        if self._last_request:
+            self.ask(self._last_request, from_flat=True)
+
+    def cancel(self) -> None:
+        """Stops within one iteration, and keeps the last frame."""
+        with self._change:
+            if self._waiting:
+                self._waiting.urgently = True
+                self._waiting.overtaken.set()
+            self._overtake(urgently=True)
+
+    def close(self) -> None:
+        with self._change:
+            self._closed = True
+            self._overtake(urgently=True)
+            self._change.notify()
+        self._thread.join()
+
+    def _overtake(self, *, urgently: bool) -> None:
+        if self._running:
+            self._running.urgently |= urgently
+            self._running.overtaken.set()
+
+    def _work(self) -> None:
+        folder = LiveFolder(self._post)
+        while job := self._next_job():
+            try:
+                folder.run(job)
+            except Overtaken:
+                if not (self._waiting or self._closed):
+                    self._post(folder.stopped(job, "cancelled"))
+            except (InputError, BackendError) as error:
+                self._post(LiveFrame(job.request, None, True, str(error)))
+            except Exception as error:  # The window must outlive any fault of the solver.
+                folder = LiveFolder(self._post)
+                self._post(LiveFrame(job.request, None, True, f"the solver failed: {error!r}"))
+
+    def _next_job(self) -> Job | None:
+        with self._change:
+            self._running = None
+            self._change.wait_for(lambda: self._waiting or self._closed)
+            self._running, self._waiting = None if self._closed else self._waiting, None
+            return self._running
+
+    def _post(self, frame: LiveFrame) -> None:
+        self.latest = frame
+        self._notify()
+
+
+class LiveFolder:
+    """What the solver's thread keeps from one request to the next."""
+
+    def __init__(self, post: Callable[[LiveFrame], None]) -> None:
+        self._post = post
+        self._frame: Frame | None = None
+        self._paper: tuple[tuple[object, ...], Sheet] | None = None
+        self._grip: tuple[Pin, ...] = ()
+        self._follower: tuple[tuple[object, ...], EquilibriumFollower | DynamicFollower] | None = None
+        self._current: list[Job] = []
+        self._backend = ""
+
+    def run(self, job: Job) -> None:
+        self._current[:] = [job]
+        job.checkpoint()
+        request = job.request
+        if job.from_flat:
+            self._frame = None
+        sheet = self._sheet_for(request)
+        _, used, note = run_on(
+            request.backend, request.solver, len(sheet.mesh.points), lambda on: self._follow(job, on)
+        )
+        assert self._frame
+        seconds = time.perf_counter() - job.began
+        self._post(LiveFrame(request, self._frame, True, self._frame.trouble, used, note, seconds))
+
+    def stopped(self, job: Job, why: str) -> LiveFrame:
+        return LiveFrame(job.request, self._frame, True, why, self._backend)
+
+    def _sheet_for(self, request: FoldRequest) -> Sheet:
+        design = request.design
+        recipe = design.pattern, design.material, design.sheet_size, request.refine
+        if not self._paper or self._paper[0] != recipe:
+            self._paper = recipe, sheet_of(replace(design, pins=(), rigid=()), request.refine, "triangle")
+        paper = self._paper[1]
+        frame = self._frame or flat_frame(paper)
+        if frame.sheet.mesh is not paper.mesh:
+            frame = continued_on(paper, frame)
+        self._grip = (self._grip or grip(frame, request.drag)) if request.drag and not design.pins else ()
+        holds = Holds(design.pins + self._grip, design.rigid, request.drag)
+        self._frame = frame if frame.sheet.holds == holds else replace(frame, sheet=paper.holding(holds))
+        return self._frame.sheet
+
+    def _follow(self, job: Job, device: Device) -> None:
+        assert self._frame
+        self._backend, current = device.name, self._current
+        recipe = self._frame.sheet, job.request.solver, device.name
+        if not self._follower or self._follower[0] != recipe:
+            kind = DynamicFollower if job.request.solver == "dynamic" else EquilibriumFollower
+            self._follower = recipe, kind(device, self._frame.sheet, lambda: current[0].checkpoint())
+        follower = self._follower[1]
+        self._show(job, follower.move(self._frame, job.request.percent / 100))
+        job.overtaken.wait(QUIET_SECONDS)
+        job.checkpoint()
+        if not self._frame.trouble:
+            self._show(job, follower.settle(self._frame))
+
+    def _show(self, job: Job, frames: Iterator[Frame]) -> None:
+        for frame in frames:
+            self._frame, job.shown = frame, True
+            self._post(LiveFrame(job.request, frame, False, backend=self._backend))
+            job.checkpoint()
+
+
+def grip(frame: Frame, drag: Pin) -> tuple[Pin, ...]:
+    """The corners of one triangle, where they are now: the most central that is well away from the hand."""
+    mesh = frame.sheet.mesh
+    centres = mesh.points[mesh.triangles].mean(axis=1)
+    from_hand = np.hypot(*(centres - (drag.point - mesh.origin) * mesh.scale).T)
+    too_near = from_hand < min(GRIP_DISTANCE * mesh.diagonal / 2, from_hand.max())
+    corners = mesh.triangles[np.where(too_near, np.inf, np.hypot(*centres.T)).argmin()]
+    points = mesh.points[corners] / mesh.scale + mesh.origin
+    return tuple(map(Pin, points.tolist(), frame.state.positions[corners].tolist()))
