@@ -1,0 +1,109 @@
+"""A real display for the window's tests.
+
+Qt's offscreen platform draws blank OpenGL images without an error, so where there is no display the
+tests start an Xvfb of their own. pytest-qt is not used: it stops the whole suite where Qt can't load.
+Drive widgets with `PySide6.QtTest.QTest`, and wait with the `wait_until` fixture.
+"""
+
+import functools
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+PATIENCE = 120  # Seconds. Only a test that is about to fail waits this long.
+
+
+def needs_xvfb():
+    return sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+@functools.cache
+def obstacle():
+    try:
+        importlib.import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        return f"Qt does not load ({error})"
+    if needs_xvfb() and not shutil.which("Xvfb"):
+        return "there is no display, and Xvfb is not installed"
+    return None
+
+
+def give_up(reason):
+    message = f"the window can't be tested: {reason}; .ci/run lists the packages that it needs"
+    if os.environ.get("CI") == "true":
+        pytest.fail(message, pytrace=False)
+    pytest.skip(message, allow_module_level=True)
+
+
+class WindowTests(pytest.Module):
+    def collect(self):
+        if obstacle():
+            give_up(obstacle())
+        return super().collect()
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return WindowTests.from_parent(parent, path=module_path)
+
+
+@pytest.fixture(scope="session")
+def display():
+    with pytest.MonkeyPatch.context() as patch:
+        if not needs_xvfb():
+            yield
+            return
+        # The server ends when its last client, this process, does. Qt would exit if the server went first.
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+        command.append("-terminate")
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        number = server.stdout.readline().strip()
+        if not number:
+            give_up("Xvfb did not start")
+        patch.setenv("DISPLAY", f":{number}")
+        patch.setenv("QT_QPA_PLATFORM", "xcb")
+        patch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def app(display):
+    from PySide6.QtWidgets import QApplication
+
+    return QApplication.instance() or QApplication(["creaselab"])
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Where settings and autosaves go."""
+    monkeypatch.setenv("CREASELAB_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def slot_errors(app, monkeypatch):
+    """Fails a test in which a slot raised: Qt would only print the exception."""
+    errors = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: errors.append(error))
+    yield errors
+    if errors:
+        raise errors[0]
+
+
+@pytest.fixture
+def wait_until(app):
+    """`wait_until(condition)` runs the event loop until the condition holds."""
+
+    def wait(condition):
+        deadline = time.monotonic() + PATIENCE
+        app.processEvents()
+        while not condition():
+            assert time.monotonic() < deadline, "the window never reached the state that was waited for"
+            time.sleep(0.005)
+            app.processEvents()
+
+    return wait
