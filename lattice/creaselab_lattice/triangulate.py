@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from creaselab_kernels._topology import components
+from creaselab_lattice.curves import curved_creases
 from creaselab_lattice.delaunay import constrained_delaunay
 from creaselab_lattice.refine import inner_points, split_segments
 from creaselab_lattice.triangulation import Triangulation
@@ -12,6 +13,8 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.pattern import Pattern, find_pairs
 
 CURVE_BITS = 12
+CURVED_REFINEMENT, FINEST_CURVED_SPACING = 4, 0.01
+"""A sheet with curved creases bends all over, so it is this many times finer, down to this spacing."""
 
 
 def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = None) -> Triangulation:
@@ -19,7 +22,10 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
     origin = (pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2
     points, segments = (pattern.vertices - origin) / pattern.size, pattern.edges
     parents: Ints = np.arange(len(segments))
+    curved = spacing is not None and bool(curved_creases(pattern).any())
     if spacing is not None:
+        if curved:
+            spacing = min(spacing, max(spacing / CURVED_REFINEMENT, FINEST_CURVED_SPACING))
         inner = inner_points(points, segments, spacing)
         points, segments, parents = split_segments(points, segments, spacing)
         points = np.vstack([points, inner])
@@ -49,6 +55,7 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
         pattern_faces=faces,
         origin=origin,
         scale=sheet_size / pattern.size,
+        curved=curved,
     )
 
 

@@ -34,6 +34,8 @@ class Triangulation(FrozenArrays):
     """(2,) the pattern's coordinates of the point (0, 0)."""
     scale: float
     """Metres for each unit of the pattern."""
+    curved: bool = False
+    """Whether it was refined for curved creases."""
 
     @cached_property
     def areas(self) -> Floats:

@@ -17,6 +17,7 @@ from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.folding.by_dynamics import dynamic_frames
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
+from creaselab_lattice.folding.curved import fitted_to_curves
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.holds import Holds
 from creaselab_lattice.terms.arms import Arm
@@ -96,12 +97,12 @@ def fold_many(
         )
 
     def by_equilibrium(device: Device) -> list[Sequence[Frame]]:
-        return [
-            EquilibriumFolder(device, sheet, part_of(progress, number, len(sheets))).frames(
-                fractions[:, number].tolist()
-            )
-            for number, sheet in enumerate(sheets)
-        ]
+        paths: list[Sequence[Frame]] = []
+        for number, (sheet, own) in enumerate(zip(sheets, fractions.T.tolist(), strict=True)):
+            part = part_of(progress, number, len(sheets))
+            fitted = fitted_to_curves(device, sheet, own[-1], part)
+            paths.append(EquilibriumFolder(device, fitted, part).frames(own))
+        return paths
 
     work, at_once = (by_dynamics, sum(sizes)) if solver == "dynamic" else (by_equilibrium, max(sizes))
     paths, used, note = run_on(backend, solver, at_once, work)

@@ -24,6 +24,8 @@ ROUGH, STAGE, FINAL = 1e-2, 1e-3, 2e-5
 STAGE_ITERATIONS, FINAL_ITERATIONS = 8, 400
 SOFT_FIRMNESSES = (1.0, 0.3, 3.0)
 """Tried in turn, while a crease ends over half a turn from its target, since a vertex popped inside out."""
+CURVED_FIRMNESSES = (30.0, 100.0)
+"""The same for curved creases. They fold only as far as their faces bend, and crumple a softer sheet."""
 SNAP_RATIO, SNAP_SIZE = 3.0, 0.25
 """Stiff frames snap if one moves this many times as far as its soft shape, and this share of the radius."""
 TYPICAL_ITERATIONS = 30
@@ -76,7 +78,7 @@ class EquilibriumFolder:
 
     def fold_softly(self, fractions: Sequence[float]) -> list[Frame]:
         paths: list[tuple[int, list[Frame]]] = []
-        for firmness in SOFT_FIRMNESSES:
+        for firmness in CURVED_FIRMNESSES if self._sheet.mesh.curved else SOFT_FIRMNESSES:
             path = [Frame(self._leading, State.at_rest(self._leading.lattice), 0.0, firmness, 0)]
             for fraction in fractions:
                 path.append(self._lead(path[-1], fraction))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -31,10 +32,16 @@ class Sheet:
     arm: Arm
     lattice: Lattice
     holds: Holds = field(default=Holds(), kw_only=True)
+    reinforcement: Floats | float = 1.0
+    """How many times each triangle's resistance to stretch is raised."""
+    likely_firmness: float = math.inf
+    """What a trial found to be enough. Stiffening does not jump past it."""
 
     @staticmethod
-    def of(mesh: Triangulation, material: Material, arm: Arm = "triangle") -> Sheet:
-        return Sheet(mesh, material, arm, paper_lattice(mesh, material, arm))
+    def of(
+        mesh: Triangulation, material: Material, arm: Arm = "triangle", reinforcement: Floats | float = 1.0
+    ) -> Sheet:
+        return Sheet(mesh, material, arm, paper_lattice(mesh, material, arm, reinforcement), reinforcement)
 
     def holding(self, holds: Holds) -> Sheet:
         """For a sheet that nothing holds yet."""
@@ -49,6 +56,8 @@ class Sheet:
             return None
         needed = LEAST_STIFFENING * (strain / limit) ** STRAIN_EXPONENT if limit else np.inf
         wanted = max(firmness * needed, TRUE_BENDING)
+        if firmness < self.likely_firmness:
+            wanted = min(wanted, self.likely_firmness)
         # The less it is strained, the less a jump disturbs it.
         return min(wanted, firmness * MOST_STIFFENING) if strain > limit else wanted
 

@@ -17,10 +17,12 @@ SPRING_BULK, SPRING_SHEAR = 0.75 * SPRING_SHARE, 0.375 * SPRING_SHARE
 DAMPING_RATIO = 0.05
 
 
-def linear_springs(mesh: Triangulation, material: Material, masses: Floats, softness: Floats) -> Term:
-    """`softness` is each triangle's."""
+def linear_springs(
+    mesh: Triangulation, material: Material, masses: Floats, softness: Floats, areas: Floats
+) -> Term:
+    """`softness` is each triangle's, and `areas` is how much material each counts as."""
     left, right = mesh.edge_triangles.T
-    beside = mesh.areas[left], np.where(right >= 0, mesh.areas[right], 0)
+    beside = areas[left], np.where(right >= 0, areas[right], 0)
     area = beside[0] + beside[1]
     stiffness = SPRING_SHARE * material.stretch_stiffness * area / mesh.lengths**2
     i, j = mesh.edges.T
@@ -33,9 +35,9 @@ def linear_springs(mesh: Triangulation, material: Material, masses: Floats, soft
     )
 
 
-def membrane(mesh: Triangulation, material: Material, softness: Floats) -> Term:
+def membrane(mesh: Triangulation, material: Material, softness: Floats, areas: Floats) -> Term:
     """With the springs, it has the material's moduli in plane stress."""
-    weight = material.stretch_stiffness * mesh.areas
+    weight = material.stretch_stiffness * areas
     bulk = weight * (0.5 / (1 - material.poisson_ratio) - SPRING_BULK)
     shear = weight * (0.5 / (1 + material.poisson_ratio) - SPRING_SHEAR)
 
