@@ -52,6 +52,26 @@ def black_network(regions: Regions, blank: Bools) -> Bools:
     return np.isin(patches, np.intersect1d(patches[inland], patches[coastal]))
 
 
+def hinges_in_black(edges: Ints, letters: Letters, sides: Ints) -> Bools:
+    """Which borders with paper on both `sides` are creases that were given no colour. The rest are cuts.
+
+    Lines that join up are judged together. They are hinges if they meet creases as a crease would, and
+    never stop as a slit does: in blank paper, or on the one or two creases at the foot of a pop-up.
+    """
+    count, inner = int(edges.max()) + 1, (letters == "B") & (sides == 2)
+    if not inner.any():
+        return inner
+
+    def meeting(chosen: Bools) -> Ints:
+        return np.bincount(edges[chosen].ravel(), minlength=count)
+
+    inland, creases = meeting(sides == 1) == 0, meeting((letters == "M") | (letters == "V"))
+    slit_ends = inland & (meeting(inner) == 1) & (creases <= 2)
+    groups = components(count, edges[inner])
+    hinged = np.setdiff1d(groups[inland & (creases >= 2)], groups[slit_ends])
+    return inner & np.isin(groups[edges[:, 0]], hinged)
+
+
 def missing_border(
     network: Network, letters: Letters, outline: Bools, regions: Regions, margin: float
 ) -> tuple[Floats, str] | None:

@@ -12,11 +12,12 @@ from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import best_of_groups
 from creaselab_mesh.noding import Network
-from creaselab_mesh.paper import find_paper, missing_border
+from creaselab_mesh.paper import find_paper, hinges_in_black, missing_border
 from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.regions import Regions, find_regions, following_sides, tie_islands, trace_loops
 from creaselab_mesh.repairs import (
     CUT_WORDING,
+    HINGE_WORDING,
     LINE_NAMES,
     RIM_WORDING,
     edge_repairs,
@@ -81,8 +82,10 @@ def planarize(drawing: Drawing, tolerance: float | None = None) -> Planarized:
     paper = find_paper(layout.regions, layout.drawing.assignments[layout.winners] == "B")
     if not paper.any():
         raise InputError("the lines enclose no paper")
-    pattern, sources = assemble(layout, paper)
-    repairs += list_repairs(layout, paper, len(drawing.segments))
+    sides = paper[layout.regions.of_edges].sum(axis=1)
+    hinges = hinges_in_black(layout.network.edges, layout.drawing.assignments[layout.winners], sides)
+    pattern, sources = assemble(layout, paper, hinges)
+    repairs += list_repairs(layout, paper, hinges, len(drawing.segments))
     repairs += loose_end_notes(layout.drawing, pattern, sources)
     sources = np.where(sources < len(drawing.segments), sources, -1)
     return Planarized(pattern, tuple(repairs), layout.tolerance, sources)
@@ -135,7 +138,7 @@ def with_border(drawing: Drawing, border: Floats) -> Drawing:
     )
 
 
-def assemble(layout: Layout, paper: Bools) -> tuple[Pattern, Ints]:
+def assemble(layout: Layout, paper: Bools, hinges: Bools) -> tuple[Pattern, Ints]:
     """The pattern of the edges that touch paper, and the segment of each edge (-1 for a tie)."""
     network, regions, scales = layout.network, layout.regions, layout.scales
     tips = regions.island_tips[paper[regions.island_regions]]
@@ -147,6 +150,7 @@ def assemble(layout: Layout, paper: Bools) -> tuple[Pattern, Ints]:
     on_paper = np.concatenate([paper[regions.of_edges[kept]], np.ones((len(ties), 2), bool)])
 
     letters = np.where(sources >= 0, layout.drawing.assignments[sources], "J")
+    letters[np.flatnonzero(hinges[kept])] = "U"
     letters = np.where(on_paper.all(axis=1), np.where(letters == "B", "C", letters), "B").astype("U1")
     sizes = np.abs(layout.drawing.angles[sources]).astype(float)
     angles = np.select([letters == "V", letters == "M"], [sizes, -sizes])
@@ -157,7 +161,7 @@ def assemble(layout: Layout, paper: Bools) -> tuple[Pattern, Ints]:
     return Pattern(vertices, edges, letters, angles, starts, edges.ravel()[order]), sources
 
 
-def list_repairs(layout: Layout, paper: Bools, drawn_count: int) -> list[Repair]:
+def list_repairs(layout: Layout, paper: Bools, hinges: Bools, drawn_count: int) -> list[Repair]:
     drawing, network, winners = layout.drawing, layout.network, layout.winners
     sides, letters = paper[layout.regions.of_edges].sum(axis=1), drawing.assignments[winners]
     repairs = [
@@ -173,7 +177,8 @@ def list_repairs(layout: Layout, paper: Bools, drawn_count: int) -> list[Repair]
             "border",
             RIM_WORDING,
         ),
-        ((sides == 2) & (letters == "B"), "cut", CUT_WORDING),
+        ((sides == 2) & (letters == "B") & ~hinges, "cut", CUT_WORDING),
+        (hinges, "hinge", HINGE_WORDING),
     ):
         repairs += edge_repairs(drawing, network, winners, chosen, kind, wording)
     return repairs

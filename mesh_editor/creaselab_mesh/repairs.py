@@ -24,6 +24,7 @@ LINE_NAMES = {
 }
 RIM_WORDING = "A {} has paper on one side only; it became a border."
 CUT_WORDING = "A {} has paper on both sides; it became a cut."
+HINGE_WORDING = "A {} has paper on both sides and runs among creases; it became a free hinge, not a cut."
 # Radians. Files round their angles.
 SAME_ANGLE = 1e-4
 

@@ -89,7 +89,7 @@ def join_lines(drawing: Drawing, scales: Scales, tolerance: float | None) -> tup
     """The drawing split where its lines meet, and the tolerance that was used."""
     start = network_of(drawing)
     if tolerance is None:
-        trial = search(drawing, start, scales)
+        trial = without_rungs(drawing, start, scales, search(drawing, start, scales))
     else:
         trial = attempt(drawing, start, scales, max(tolerance, scales.rounding))
     network, tolerance = trial.network, trial.tolerance
@@ -123,6 +123,24 @@ def search(drawing: Drawing, start: Network, scales: Scales) -> Trial:
             best = latest
         else:
             ceiling = tolerance / STEP
+
+
+def without_rungs(drawing: Drawing, start: Network, scales: Scales, trial: Trial) -> Trial:
+    """Closes the flat creases that are hardly longer than the noise, as where rulings run into a cusp.
+
+    Other short lines are detail, but a flat crease only says where the paper may bend.
+    """
+    flat = drawing.assignments == "F"
+    lengths = lengths_of(drawing.segments[:, 1] - drawing.segments[:, 0])
+    reach = min(STEP * trial.tolerance, scales.widest_gap)
+    kept = np.unique(trial.network.sources)
+    rungs = kept[flat[kept] & (lengths[kept] < reach)]
+    if trial.tolerance <= scales.rounding or not len(rungs):
+        return trial
+    wider = attempt(drawing, start, scales, max((float(lengths[rungs].max()) + reach) / 2, trial.tolerance))
+    lost = np.setdiff1d(kept, wider.network.sources)
+    loose_before, loose_after = ((each.network.degrees == 1).sum() for each in (trial, wider))
+    return wider if len(lost) and flat[lost].all() and loose_after <= loose_before else trial
 
 
 def stands_out(misses: Floats, noise: float, widest: float) -> bool:

@@ -151,6 +151,28 @@ def test_a_border_across_the_paper_is_a_cut():
     assert (length(found.pattern, "C"), area(found.pattern), kinds(found)) == (100, 10000, {"cut": 1})
 
 
+def test_a_border_that_runs_among_creases_is_a_free_hinge():
+    found = planarized(SHEET, ("B", (50, 0), (50, 100)), ("V", (0, 40), (50, 50), (100, 40)))
+    assert (length(found.pattern, "U"), length(found.pattern, "C"), kinds(found)) == (100, 0, {"hinge": 1})
+
+
+def test_a_pop_up_with_black_slits_keeps_its_cuts():
+    slits = [("B", (x, 30), (x, 70)) for x in (30, 70)]
+    feet = [("V", (30, y), (70, y)) for y in (30, 70)]
+    spine = [("V", (0, 50), (30, 50)), ("M", (30, 50), (70, 50)), ("V", (70, 50), (100, 50))]
+    found = planarized(SHEET, *slits, *feet, *spine)
+    assert (length(found.pattern, "C"), kinds(found)) == (80, {"cut": 2})
+
+
+@pytest.mark.parametrize(
+    ("rung", "gap", "kept"), [("F", 0.05, False), ("F", 0, True), ("F", 0.02, True), ("V", 0.05, True)]
+)
+def test_only_a_flat_crease_hardly_longer_than_the_noise_is_closed(rung, gap, kept):
+    flanks = [("M", (50, 0), (50 + side * 0.07, 10), (50 + side * 30, 100)) for side in (-1, 1)]
+    found = planarized(SHEET, *flanks, (rung, (49.93, 10), (50.07, 10)), ("M", (0, 20), (10, 100 - gap)))
+    assert (length(found.pattern, rung) > 0) == kept
+
+
 def test_a_black_grid_is_not_read_as_holes():
     lines = [("B", *ends) for k in range(20, 100, 20) for ends in ([(k, 0), (k, 100)], [(0, k), (100, k)])]
     assert area(planarized(SHEET, *lines).pattern) == 10000
