@@ -58,7 +58,8 @@ def hinges_in_black(edges: Ints, letters: Letters, sides: Ints) -> Bools:
     Lines that join up are judged together. They are hinges if they meet creases as a crease would, and
     never stop as a slit does: in blank paper, or on the one or two creases at the foot of a pop-up.
     """
-    count, inner = int(edges.max()) + 1, (letters == "B") & (sides == 2)
+    count = int(edges.max()) + 1
+    inner: Bools = (letters == "B") & (sides == 2)
     if not inner.any():
         return inner
 
