@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import shapely
 
 from creaselab_mesh.drawing import Drawing
 
@@ -29,3 +30,21 @@ def lopsided():
         box(140, 60, 180, 90),
         ("C", (120, 0), (120, 20)),
     )
+
+
+def lines_by_kind(pattern):
+    """Each letter and angle's lines, on a sheet moved to the origin and scaled to a side of 1."""
+    points = (pattern.vertices - pattern.vertices.min(axis=0)) / pattern.size
+    kinds = np.char.add(pattern.assignments, np.degrees(pattern.angles).round().astype(int).astype(str))
+    drawn = sorted(set(kinds.tolist()) - {"J0"})
+    return {kind: shapely.multilinestrings(points[pattern.edges[kinds == kind]]) for kind in drawn}
+
+
+def check_same_drawing(got, expected, tolerance=1e-6):
+    """Place, scale and numbering don't matter, but a turn or a mirror image does."""
+    ours, theirs = lines_by_kind(got), lines_by_kind(expected)
+    assert list(ours) == list(theirs)
+    for kind, lines in ours.items():
+        assert shapely.hausdorff_distance(lines, theirs[kind], densify=0.25) <= tolerance, kind
+        assert abs(lines.length / theirs[kind].length - 1) <= 5 * tolerance, kind
+    assert got.face_count == expected.face_count

@@ -51,7 +51,20 @@ _WORDS = {
     }.items()
     for word in words.split()
 }
-_FILLER_WORDS = {"fold", "folds", "line", "lines", "crease", "creases", "hinge", "hinges", "layer", "copy"}
+_FILLER_WORDS = {
+    "score",
+    "perforate",
+    "fold",
+    "folds",
+    "line",
+    "lines",
+    "crease",
+    "creases",
+    "hinge",
+    "hinges",
+    "layer",
+    "copy",
+}
 
 
 def parse_colour(text: str) -> tuple[Colour, float] | None:

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from creaselab.design import Design
+from creaselab.formats.readers.dashes import join_dashes
 from creaselab.formats.readers.imported import design_of
 from creaselab.formats.readers.limits import MAX_FILE_BYTES
 from creaselab_mesh.errors import InputError
@@ -40,7 +41,7 @@ class Format:
         if self.has_faces:
             design: Design = reader(data, tolerance)
             return design
-        return design_of(reader(data, line_map) if self.has_colours else reader(data), tolerance)
+        return design_of(join_dashes(reader(data, line_map)) if self.has_colours else reader(data), tolerance)
 
 
 # The first that fits is taken, so the more telling openings come first.

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from creaselab.formats.line_kinds import (
     IGNORED,
@@ -18,7 +19,8 @@ from creaselab.formats.line_kinds import (
     letter_of_colour,
     letter_of_name,
 )
-from creaselab.formats.readers.curves import flatten_curves
+from creaselab.formats.readers.curves import REACH, flatten_curves
+from creaselab.formats.readers.dashes import TOUCHING
 from creaselab.formats.readers.dxf.outlines import NO_LINES, NO_PIECES
 from creaselab.formats.readers.dxf.scene import Look, Scene, Shape
 from creaselab.formats.readers.imported import Imported
@@ -26,9 +28,10 @@ from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
 from creaselab.formats.readers.meaning import GUIDE, Meaning, report_guesses, shade_of, signed_angles
 from creaselab.formats.readers.monochrome import read_monochrome
 from creaselab.formats.readers.text import quoted
-from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.indexing import distinct_points
 from creaselab_mesh.repairs import LINE_NAMES
 
 MAX_COORDINATE = 1e15
@@ -47,11 +50,13 @@ METRES_PER_UNIT = {
 }
 # Whole layer names that only drawings for machines have. ORIPA's auxiliary lines are on "noname".
 _LAYERS = {
-    "B": r"body|holes?|contours?|perimeter|profile",
+    "B": r"body|holes?|contours?|perimeter|profile|cut[ _-]?(inside|outside|outline)",
+    "U": r"(score|perforate)[ _-]hinges?",
     GUIDE: r"noname|(aux|auxiliary|guides?|construction)[ _-]?(lines?)?",
     IGNORED: r"annotations?|defpoints|dim|dimensions?|frame|labels?|notes?|text",
 }
 _NEGLIGIBLE = 1e-40
+_LARGEST_LETTER = 0.02  # Of the drawing's size.
 
 
 def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported:
@@ -59,6 +64,8 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     overrides = LineMap.parse(line_map or {})
     scene = Scene(data)
     by_look = _find_meanings(list(dict.fromkeys(shape.look for shape in scene.shapes)), overrides)
+    with np.errstate(all="ignore"):  # Whatever overflows is refused below, with its place.
+        by_look |= _coloured_outline(scene.shapes, by_look, overrides)
     unused = overrides.unused({key for look in by_look for key in _keys(look)})
     repairs = [Repair("map", f"No line has the colour or layer {entry!r} of the map.") for entry in unused]
     repairs += scene.repairs
@@ -75,6 +82,20 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     if not len(segments):
         cause = f" ({repairs[0].place or 'the map'}: {repairs[0].message})" if repairs else ""
         raise InputError(f"the drawing has no lines for a border or a crease{cause}")
+
+    unnamed = {
+        look: meaning.letter in "MV" and not _is_named(look, overrides) for look, meaning in by_look.items()
+    }
+    lettering = _find_lettering(segments, owners, np.array([unnamed[shape.look] for shape in shapes]))
+    for index in np.flatnonzero(lettering).tolist():
+        repairs.append(
+            Repair(
+                "dropped",
+                "A tiny figure, such as an engraved number, was left out.",
+                place=shapes[index].place,
+            )
+        )
+    segments, owners = segments[~lettering[owners]], owners[~lettering[owners]]
 
     meanings, borders = read_monochrome([by_look[shape.look] for shape in shapes], segments, owners)
     letters = np.where(borders, "B", np.array([meaning.letter for meaning in meanings])[owners])
@@ -109,17 +130,59 @@ def _find_meanings(looks: list[Look], line_map: LineMap) -> dict[Look, Meaning]:
     }
 
 
+def _coloured_outline(
+    shapes: list[Shape], meanings: dict[Look, Meaning], line_map: LineMap
+) -> dict[Look, Meaning]:
+    """Workshops cut in red or blue. A colour whose loops go round all else is the border."""
+    drawn = [shape for shape in shapes if meanings[shape.look].letter not in (GUIDE, IGNORED)]
+    points: dict[Colour, list[Floats]] = {}
+    for shape in drawn:
+        points.setdefault(shape.look.colour, []).extend((shape.outline.lines, shape.outline.pieces[:, ::3]))
+    ends = {
+        colour: found
+        for colour, parts in points.items()
+        if len(found := np.concatenate(parts).reshape(-1, 2))
+    }
+    if len(ends) < 2:
+        return {}
+    boxes = {colour: np.array([found.min(axis=0), found.max(axis=0)]) for colour, found in ends.items()}
+    corners = np.concatenate(list(boxes.values()))
+    whole, slack = np.array([corners.min(axis=0), corners.max(axis=0)]), REACH * np.ptp(corners, axis=0).max()
+    around = [colour for colour, box in boxes.items() if np.abs(box - whole).max() <= slack]
+    closed = [colour for colour in around if _is_closed(ends[colour])]
+    bordered = any(meanings[shape.look].letter == "B" and _is_named(shape.look, line_map) for shape in drawn)
+    # Black lines that reach as far are a border too, if only a roughly drawn one.
+    if len(closed) != 1 or bordered or any(letter_of_colour(colour) == "B" for colour in around):
+        return {}
+    note = f"The colour {hex_colour(closed[0])} goes round the drawing, and was read as border"
+    return {
+        look: Meaning("B", note=note)
+        for look, meaning in meanings.items()
+        if look.colour == closed[0] and meaning.letter != "B" and not _is_named(look, line_map)
+    }
+
+
+def _is_closed(ends: Floats) -> bool:
+    return bool(np.bincount(distinct_points(ends)[1]).min() > 1)
+
+
+def _is_named(look: Look, line_map: LineMap) -> bool:
+    return bool(line_map.find(_keys(look)) or _letter_of_layer(look.layer) is not None)
+
+
+def _letter_of_layer(layer: str) -> str | None:
+    fitting = (letter for letter, names in _LAYERS.items() if re.fullmatch(names, layer, re.IGNORECASE))
+    return next(fitting, letter_of_name(layer))
+
+
 def _meaning(look: Look, line_map: LineMap) -> Meaning:
     if kind := line_map.find(_keys(look)):
         note = "" if kind.letter else "An entity was left out, as the map asks."
         return Meaning(kind.letter, math.pi if kind.angle is None else kind.angle, note)
-    for letter, names in _LAYERS.items():
-        if re.fullmatch(names, look.layer, re.IGNORECASE):
-            return Meaning(
-                letter, note="" if letter else f"A line on the layer {quoted(look.layer)} was left out."
-            )
-    if named := letter_of_name(look.layer):
-        return Meaning(named, math.pi)
+    if (named := _letter_of_layer(look.layer)) is not None:
+        return Meaning(
+            named, math.pi, "" if named else f"A line on the layer {quoted(look.layer)} was left out."
+        )
     letter = letter_of_colour(look.colour) or "B"
     note = f"The colour {hex_colour(look.colour)} was read as {LINE_NAMES[letter]}"
     return Meaning(
@@ -143,6 +206,23 @@ def _segments(shapes: list[Shape]) -> tuple[Floats, Ints]:
     check_count(len(owners), MAX_SEGMENTS, "segments")
     order = np.argsort(owners, kind="stable")
     return np.concatenate([lines, chords])[order], owners[order]
+
+
+def _find_lettering(segments: Floats, owners: Ints, candidates: Bools) -> Bools:
+    """The tiny polylines among the candidates that touch no larger shape. No crease could fold so."""
+    low, high = np.full((len(candidates), 2), np.inf), np.full((len(candidates), 2), -np.inf)
+    np.minimum.at(low, owners, segments.min(axis=1))
+    np.maximum.at(high, owners, segments.max(axis=1))
+    size = np.ptp(segments, axis=(0, 1)).max()
+    tiny = candidates & (np.bincount(owners, minlength=len(low)) > 2)
+    tiny &= (high - low).max(axis=1) < _LARGEST_LETTER * size
+    if tiny.any():
+        lines, own = np.asarray(shapely.linestrings(segments)), tiny[owners]
+        touching = shapely.STRtree(lines[~own]).query(lines[own], "dwithin", TOUCHING * size)[0]
+        tiny[owners[own][touching]] = False
+    # A fine tessellation may consist of nothing else.
+    lettering: Bools = tiny & (candidates & ~tiny).any()
+    return lettering
 
 
 def _credit(scene: Scene, name: str) -> str:

@@ -30,7 +30,6 @@ COMMENT = 999
 _CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\s+3\s+(\w+)", re.IGNORECASE)
 _TAG = re.compile(r"\s*+([^\n]++)\n?([^\n]*+)")
 _VALUE = re.compile(r"\s*+([^\n]++)")
-_NAME_CODES = (0, 9)
 _DRAWN_SECTIONS = ("BLOCKS", "ENTITIES")
 
 
@@ -96,7 +95,7 @@ def _text_tags(data: bytes) -> Iterator[tuple[int, int, Any]]:
             raise InputError(f"line {line}: expected a group code, not {quoted(found[1])}") from None
         value = found[2]
         # Only text can be empty, so anywhere else a blank line is an accident.
-        missing = not value.strip() and (code in _NAME_CODES or tag_type(code) is not str)
+        missing = not value.strip() and (code == 0 or tag_type(code) is not str)
         if missing and (later := _VALUE.match(text, position)):
             value, position = later[1], later.end()
         yield line, code, value
