@@ -1,4 +1,4 @@
-"""Checks the readers against a corpus, and how the time to find faces grows with the creases.
+"""Checks the readers against a corpus, and how the time to read each format grows with the creases.
 
 ./run python benchmarks/reading.py CORPUS
 """
@@ -9,22 +9,31 @@ import argparse
 import csv
 import json
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from creaselab import InputError, load
+from creaselab import Design, InputError, load, save
+from creaselab.formats.patterns import FORMATS
+from creaselab.formats.readers.svg import read_svg
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.audit import audit
 from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.planarize import planarize
 
 COUNTS = (10_000, 100_000)
+FILE_COUNTS = (3_000, 30_000)
 LARGEST_GROWTH = 15
 LENGTH_ERROR = 0.02
 REPEATS = 3
+SVG_CREASES: dict[str, Callable[[int, int], str]] = {
+    "own styles": lambda x, y: f'<path d="m{x},{y} 1,1" style="stroke:#00f;stroke-opacity:0.{x:03}{y:03}"/>',
+    "curves": lambda x, y: f'<path d="M{x} {y}q1 0 1 1" stroke="red"/>',
+}
 
 
 def on_unit_square(segments: Floats, letter: str = "M") -> Drawing:
@@ -66,22 +75,42 @@ def slits(count: int) -> Drawing:
     return on_unit_square(np.stack([starts, starts + np.array([0.5, 0.2]) / side], axis=1), "C")
 
 
-def cpu_seconds(drawing: Drawing) -> float:
+def cpu_seconds(work: Callable[[], object]) -> float:
     times = []
     for _ in range(REPEATS):
         start = time.process_time()
-        planarize(drawing)
+        work()
         times.append(time.process_time() - start)
     return min(times)
 
 
-def check_growth() -> bool:
+def grows_gently(name: str, works: Sequence[Callable[[], object]]) -> bool:
+    small, large = map(cpu_seconds, works)
+    print(f"{name}: {large:.2f} CPU s, {large / small:.1f} times as long as a tenth of it")
+    return large / small <= LARGEST_GROWTH
+
+
+def check_faces() -> bool:
     kinds: list[Callable[[int], Drawing]] = [split_grid, whole_lines, noisy_grid, slanting_pleats, slits]
     passed = True
     for kind in kinds:
-        small, large = (cpu_seconds(kind(count)) for count in COUNTS)
-        print(f"{kind.__name__}: {large:.2f} CPU s, {large / small:.1f} times as long as a tenth of it")
-        passed &= large / small <= LARGEST_GROWTH
+        passed &= grows_gently(kind.__name__, [partial(planarize, kind(count)) for count in COUNTS])
+    return passed
+
+
+def check_formats() -> bool:
+    designs, passed = [Design(planarize(whole_lines(count)).pattern) for count in FILE_COUNTS], True
+    with tempfile.TemporaryDirectory() as folder:
+        for row in FORMATS:
+            paths = [Path(folder, f"{count}{row.suffixes[0]}") for count in FILE_COUNTS]
+            for design, path in zip(designs, paths, strict=True):
+                save(design, path)
+            passed &= grows_gently(row.name, [partial(load, path) for path in paths])
+    for name, crease in SVG_CREASES.items():
+        sides = [range(round(count**0.5)) for count in FILE_COUNTS]
+        bodies = ["\n".join(crease(x, y) for x in side for y in side) for side in sides]
+        works = [partial(read_svg, f"<svg>{body}</svg>".encode()) for body in bodies]
+        passed &= grows_gently(f"SVG with {name}", works)
     return passed
 
 
@@ -106,14 +135,13 @@ def check_designs(folder: Path) -> bool:
 
 def check_crease_lengths(folder: Path) -> bool:
     table = csv.DictReader((folder / "peer.csv").read_text(encoding="utf-8").splitlines())
-    rows = [row for row in table if not row["model"].startswith("Curved/")]
     errors = {}
-    for model, expected in {row["model"]: float(row["crease_length"]) for row in rows}.items():
+    for model, expected in {row["model"]: float(row["crease_length"]) for row in table}.items():
         pattern = load(folder / model).pattern
         length = pattern.edge_lengths[np.isin(pattern.assignments, ["M", "V"])].sum()
         errors[model] = abs(length / np.hypot(*np.ptp(pattern.vertices, axis=0)) / expected - 1)
     worst = max(errors, key=errors.__getitem__)
-    print(f"{len(errors)} straight-line models: crease length off by at most {errors[worst]:.2%} ({worst})")
+    print(f"{len(errors)} models: crease length off by at most {errors[worst]:.2%} ({worst})")
     return bool(errors[worst] <= LENGTH_ERROR)
 
 
@@ -139,7 +167,8 @@ def main() -> int:
         check_other_files(corpus),
         check_designs(corpus / "flat"),
         check_crease_lengths(corpus / "simulator"),
-        check_growth(),
+        check_faces(),
+        check_formats(),
     ]
     return 0 if all(checks) else 1
 

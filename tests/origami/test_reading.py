@@ -221,6 +221,7 @@ def test_floods_are_refused_in_little_memory(name, monkeypatch):
     data = FLOODS[name]()
     if name.startswith(("segments.cp", "segments.orh", "vertices")):
         monkeypatch.setattr(f"creaselab.formats.readers.{name.partition('.')[2]}.MAX_SEGMENTS", 10**4)
+    monkeypatch.setattr("creaselab.formats.readers.dxf.records.MAX_ELEMENTS", 10**4)
     with pytest.raises(InputError):
         read(b"?", name)  # Importing the reader takes memory too.
     tracemalloc.start()

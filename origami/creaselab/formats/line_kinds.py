@@ -108,7 +108,7 @@ def letter_of_name(name: str) -> str | None:
     word: str = telling.pop()
     if word in ("m", "v") and len(words) > 1:
         return word.upper()
-    return _WORDS.get(word)
+    return _WORDS.get(re.sub(r"(line|fold|crease)s?$", "", word)) or _WORDS.get(word)  # As in MOUNTAINLINE.
 
 
 def letter_of_dashes(dashes: Sequence[float]) -> str | None:

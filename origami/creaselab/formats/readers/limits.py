@@ -17,7 +17,7 @@ MAX_SPLINE_POINTS = 5_000
 MAX_ELEMENTS = 500_000
 """XML elements, DXF entities or FOLD frames, with every copy that a reference makes."""
 MAX_JSON_VALUES = 25_000_000
-"""A FOLD file with a million vertices has 21 million."""
+"""A FOLD file with a million vertices has 14 million."""
 MAX_JSON_CONTAINERS = 6_000_000
 MAX_TEXT_LINES = 8_000_000
 MAX_STRAY_LINES = 1_000
