@@ -1,4 +1,4 @@
-// Solves (J^T K J + shifts) x = b without a matrix, preconditioned by the 3 x 3 diagonal blocks.
+// Solves (Hessian + shifts) x = b without a matrix, preconditioned by the 3 x 3 diagonal blocks of J^T K J.
 // An iteration is five launches, and its scalars never leave the device.
 #pragma once
 
@@ -7,7 +7,7 @@ struct Descent {
     double length, turn;    // alpha and beta
     double gain;            // b . x so far
     double iterations;
-    double finished;        // once it is 1, further launches do nothing
+    double finished;        // 1 if solved and -1 if found indefinite; then further launches do nothing
 };
 
 // A symmetric 3 x 3 matrix: (xx, yy, zz) and (yz, zx, xy).
@@ -96,12 +96,31 @@ KERNEL void cg_product(
     keep_tile_sum(curvature, tile_sums);
 }
 
+// Follows cg_product, and adds the rest of the exact Hessian.
+WIDE_KERNEL void cg_stress_product(
+    const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
+    const Descent* descent, const Double4* directions, Double4* products, double* tile_sums, int
+) {
+    if (descent->finished) return;
+    const Tile<double> tile(layout);
+    tile.scatter({fraction, firmness}, angles, [&](const auto& term, const auto&, auto&) ALWAYS_INLINE {
+        const auto x = corners_of(term, positions);
+        return stress_turning(term, x, stresses(term, Linearised(term, x).residual), corners_of(term, directions));
+    });
+    double curvature = 0;
+    tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE {
+        products[vertex] = products[vertex] + sum;
+        curvature += dot(directions[vertex], products[vertex]);
+    });
+    keep_tile_sum(curvature, tile_sums);
+}
+
 // One block.
 KERNEL void cg_length(Descent* descent, const double* tile_sums, int tile_count, int) {
     const double curvature = sum_of(tile_sums, tile_count);
     if (thread_index() != 0 || descent->finished) return;
     if (!(curvature > 0)) {
-        descent->finished = 1;
+        descent->finished = -1;
         return;
     }
     descent->length = descent->fit / curvature;

@@ -13,4 +13,5 @@
 #define FOR_EACH_KERNEL(X) \
     X(euler_step) X(verlet_step) X(fire_step) X(fire_steer) X(stiffness_bounds) X(weigh) X(survey) \
     X(gradient) X(unforeseen_gradient) \
-    X(diagonal_blocks) X(cg_begin) X(cg_product) X(cg_length) X(cg_advance) X(cg_turn) X(cg_direction)
+    X(diagonal_blocks) X(cg_begin) X(cg_product) X(cg_stress_product) \
+    X(cg_length) X(cg_advance) X(cg_turn) X(cg_direction)

@@ -32,7 +32,7 @@ class IterativeSolver:
         self.iterations = 0
 
     def linearise(self, point: Point, *, exact: bool = False) -> None:
-        """Takes Gauss and Newton's Hessian at `point`, even if `exact`, since it must be definite."""
+        """Takes the Hessian at `point`: Gauss and Newton's, which is never indefinite, or the exact one."""
         self._device.write(self._positions, point.positions)
         self._device.write(self._angles, point.angles)
         shape = float(point.drive.fraction), float(point.drive.firmness), self._positions, self._angles
@@ -40,6 +40,7 @@ class IterativeSolver:
         self._device.run([tiles.launch("diagonal_blocks", *shape, self._blocks)])
         self._iteration = [
             tiles.launch("cg_product", *shape, descent, self._shifts, directions, self._products, sums),
+            *[tiles.launch("cg_stress_product", *shape, descent, directions, self._products, sums)] * exact,
             Launch("cg_length", 1, 0, (descent, sums, tiles.count)),
             tiles.launch_on_vertices(
                 "cg_advance",
@@ -56,11 +57,12 @@ class IterativeSolver:
         ]
 
     def shift(self, shifts: Floats) -> bool:
-        """Adds `shifts` (N,) along the diagonal. Any positive ones make it definite."""
+        """Adds `shifts` (N,) along the diagonal. Only `solve` can find that this is not enough."""
         self._device.write(self._shifts, shifts)
         return True
 
     def solve(self, right_side: Floats) -> Floats:
+        """NaN if it finds the matrix indefinite."""
         device = self._device
         device.write(self._residuals, right_side)
         device.write(self._descent, np.zeros(1, DESCENT))
@@ -78,4 +80,4 @@ class IterativeSolver:
                 break
             gain = descent["gain"]
         self.iterations += int(descent["iterations"])
-        return device.read(self._solution)
+        return np.full_like(right_side, np.nan) if descent["finished"] < 0 else device.read(self._solution)

@@ -13,6 +13,8 @@ from creaselab.folding import sheet_of
 from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.cuda import compiler
 from creaselab_kernels.cuda import gpu as loader
+from creaselab_lattice.engine.iterative import IterativeSolver
+from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.solvers.dynamics import BURST, Dynamics
 from creaselab_lattice.solvers.equilibrium import Equilibrium
@@ -38,7 +40,12 @@ def every_kernel(device):
     euler = Dynamics(device, [lattice], [dynamics.state(0)], DRIVE, "euler")
     euler.advance(1.0, 0.5, steps=2)
     relaxed = Equilibrium(device, lattice).relax(State.at_rest(lattice), Drive(0.2, 30.0), 1e-3, 1)
-    return np.stack([dynamics.positions(0), euler.positions(0), relaxed.state.positions])
+    statics = Statics(device, lattice)
+    solver, point = IterativeSolver(statics), statics.start(relaxed.state, DRIVE)
+    solver.linearise(point, exact=True)
+    solver.shift(np.full(len(lattice.masses), 100 * lattice.stiffness))
+    step = solver.solve(point.gradient)[:, :3]
+    return np.stack([dynamics.positions(0), euler.positions(0), relaxed.state.positions, step])
 
 
 def test_the_order_of_threads_and_blocks_changes_nothing(install_driver):

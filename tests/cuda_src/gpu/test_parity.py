@@ -80,17 +80,28 @@ def test_each_method_moves_the_same(gpu, method):
     assert_near(*(each.angles for each in states), 1e-3)
 
 
-def test_conjugate_gradients_agree_with_the_factorisation(quick_gpu):
+@pytest.mark.parametrize(("exact", "shift"), [(False, 1), (True, 1000)])
+def test_conjugate_gradients_agree_with_the_factorisation(quick_gpu, exact, shift):
     lattice, state = crumpled(cells=(2, 2))
     cpu, steps = Cpu(), []
     for device in (quick_gpu, cpu):
         statics = Statics(device, lattice)
         solver = DirectSolver(statics, cpu) if device is cpu else IterativeSolver(statics, gain_tolerance=0)
         point = statics.start(state, DRIVE)
-        solver.linearise(point)
-        assert solver.shift(np.full(len(lattice.masses), lattice.stiffness))
+        solver.linearise(point, exact=exact)
+        assert solver.shift(np.full(len(lattice.masses), shift * lattice.stiffness))
         steps.append(solver.solve(point.gradient))
-    assert_near(*steps, 1e-4)
+    assert_near(*steps, 1e-5)
+
+
+def test_conjugate_gradients_say_when_the_matrix_is_indefinite(quick_gpu):
+    lattice, _ = crumpled(cells=(2, 2))
+    rest, statics = State.at_rest(lattice), Statics(quick_gpu, lattice)
+    squeezed = statics.start(replace(rest, positions=0.9 * rest.positions), DRIVE)
+    solver = IterativeSolver(statics)
+    solver.linearise(squeezed, exact=True)
+    solver.shift(np.full(len(lattice.masses), 1e-3 * lattice.stiffness))
+    assert np.isnan(solver.solve(squeezed.gradient)).all()
 
 
 @pytest.mark.parametrize("solver", ["dynamic", "equilibrium"])
