@@ -35,6 +35,7 @@ _CAPACITY = Capacity(
     lacks={"F": LEFT_OUT},
     angles=True,
     material=True,
+    extras=True,
     size=True,
     title=str,
     author=str,

@@ -14,6 +14,7 @@ _CAPACITY = Capacity(
     name="OBJ",
     lacks={"C": "written as border", "U": "written as flat", "J": LEFT_OUT},
     angles=True,
+    size=True,
     title=obj_comment,
     author=obj_comment,
 )

@@ -14,6 +14,8 @@ from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.repairs import LINE_NAMES, SAME_ANGLE
 
 LEFT_OUT = "left out"
+KEYS_SHOWN = 3
+_ROUTINE_KEYS = ("file_classes", "frame_classes", "frame_attributes")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Capacity:
     material: bool = False
     size: bool = False
     guides: bool = False
+    extras: bool = False
     title: Callable[[str], str] | None = None
     """What is left of a title, if the format has a place for one."""
     author: Callable[[str], str] | None = None
@@ -41,6 +44,8 @@ class Capacity:
     def losses(self, design: Design) -> tuple[str, ...]:
         """A sentence for each thing of the design's that the file won't give back."""
         found = [*self._lost_lines(design), *self._lost_paper(design), *self._lost_credits(design)]
+        if not self.extras:
+            found += _lost_extras(design)
         return tuple(f"{self.name} {loss}." for loss in found)
 
     def _lost_lines(self, design: Design) -> list[str]:
@@ -77,6 +82,15 @@ class Capacity:
             elif kept and kept(text).strip() != text.strip():
                 found.append(f"can't hold every character of the {name}: it became {kept(text)!r}")
         return found
+
+
+def _lost_extras(design: Design) -> list[str]:
+    if design.extras is None:
+        return []
+    names = [key for key in design.extras.keys if key not in _ROUTINE_KEYS]
+    names += ["file_frames"] * bool(design.extras.frames)
+    shown = ", ".join(map(repr, names[:KEYS_SHOWN])) + ", ..." * (len(names) > KEYS_SHOWN)
+    return [f"holds none of the FOLD file's other keys ({shown})"] * bool(names)
 
 
 def counted(count: int, noun: str) -> str:
