@@ -115,3 +115,8 @@ def test_blocks_that_never_end_are_refused(levels, each, last, words):
     space.add_blockref("b0", (0, 0))
     with pytest.raises(InputError, match=f"^line .*{words}"):
         read_dxf(encoded(document))
+
+
+def test_a_polyline_in_an_unknown_section_is_not_drawn():
+    with pytest.raises(InputError, match="no lines"):
+        read_dxf(encoded(sheet()[0]).replace(b"ENTITIES", b"OTHER"))

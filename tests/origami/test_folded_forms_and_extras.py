@@ -160,3 +160,9 @@ def test_an_unrolled_form_stays_in_the_file(tmp_path):
     save(read(document), tmp_path / "both.fold")
     assert json.loads((tmp_path / "both.fold").read_text())["file_frames"] == [document]
     assert load(tmp_path / "both.fold").repairs == ()
+
+
+def test_arrays_follow_faces_whose_slopes_overflow():
+    points = [[0, 0], [2, 1e-320], [2, 2], [0, 2]]
+    names = saved(read(SQUARE | EXTRAS | CROSSED | {"vertices_coords": points}))["faces_app:name"]
+    assert sorted(names) == ["lower", "lower", "upper", "upper"]

@@ -106,6 +106,10 @@ def test_however_it_was_saved_or_named_it_reads_the_same_and_unmirrored(suffix, 
     assert design.guides.tolist() == ([] if suffix == ".obj" else [[[0, 0], [3, -2]]])
 
 
+def test_oripas_mark_is_found_with_any_spaces():
+    check_same_drawing(read(TEXTS[".obj"].replace(" by ", "\N{NO-BREAK SPACE}by  ")).pattern, SEEN)
+
+
 @pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "gbk", "ascii"])
 def test_orihime_in_a_code_page_or_with_its_words_destroyed(encoding):
     design = read(TEXTS[".orh"].encode(encoding, errors="replace"))

@@ -104,7 +104,8 @@ def _edge_sources(old: Pattern, new: Pattern) -> Ints:
 def _face_sources(old: Pattern, new: Pattern) -> Ints:
     """The old face that each new one is, or is a part of."""
     before, after = _polygons(old), _polygons(new)
-    news, olds = shapely.STRtree(before).query(shapely.point_on_surface(after), "within")
+    with np.errstate(all="ignore"):  # A side that is all but level overflows a slope.
+        news, olds = shapely.STRtree(before).query(shapely.point_on_surface(after), "within")
     part = shapely.area(after[news]) <= _SAME_AREA * shapely.area(before[olds])
     sources = np.full(new.face_count, -1)
     sources[news[part]] = olds[part]

@@ -60,7 +60,7 @@ class _Content:
         )
 
     def says(self, words: str) -> bool:
-        return any(re.match(words, line, re.IGNORECASE) for line in self.heading)
+        return any(re.match(words, " ".join(line.split()), re.IGNORECASE) for line in self.heading)
 
 
 def read_obj(data: bytes, tolerance: float | None = None) -> Design:

@@ -30,7 +30,7 @@ COMMENT = 999
 _CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\s+3\s+(\w+)", re.IGNORECASE)
 _TAG = re.compile(r"\s*+([^\n]++)\n?([^\n]*+)")
 _VALUE = re.compile(r"\s*+([^\n]++)")
-_DRAWN_SECTIONS = ("BLOCKS", "ENTITIES")
+DRAWN_SECTIONS = ("BLOCKS", "ENTITIES")
 
 
 class Record(NamedTuple):
@@ -54,7 +54,7 @@ def read_records(data: bytes) -> Iterator[Record]:
             if tags and tags[0].value == "SECTION" and not section and code == 2:
                 section = value.strip().upper()
             if tags or code == COMMENT:
-                tags.append(DXFTag(code, _typed(code, value, line) if section in _DRAWN_SECTIONS else value))
+                tags.append(DXFTag(code, _typed(code, value, line) if section in DRAWN_SECTIONS else value))
             if code == COMMENT:
                 yield Record(section, "COMMENT", [tags.pop()], place)
             continue

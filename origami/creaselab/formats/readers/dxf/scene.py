@@ -13,7 +13,7 @@ from ezdxf.lldxf.encoding import decode_dxf_unicode
 
 from creaselab.formats.line_kinds import Colour, letter_of_dashes
 from creaselab.formats.readers.dxf.outlines import MESH, SHAPES, Outline, blamed_on, load_entity, outline_of
-from creaselab.formats.readers.dxf.records import COMMENT, Record, read_records
+from creaselab.formats.readers.dxf.records import COMMENT, DRAWN_SECTIONS, Record, read_records
 from creaselab.formats.readers.limits import (
     MAX_CURVE_PIECES,
     MAX_ELEMENTS,
@@ -92,8 +92,8 @@ class Scene:
                 vertices.append(record)
                 continue
             drawn = [polyline] if polyline else []
-            polyline = record if record.kind == "POLYLINE" and record.section != "TABLES" else None
-            if record.section in ("BLOCKS", "ENTITIES") and record.kind not in (
+            polyline = record if record.kind == "POLYLINE" and record.section in DRAWN_SECTIONS else None
+            if record.section in DRAWN_SECTIONS and record.kind not in (
                 "POLYLINE",
                 "BLOCK",
                 "ENDBLK",
