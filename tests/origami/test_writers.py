@@ -211,7 +211,9 @@ def test_a_fold_files_own_keys_are_a_loss_elsewhere(tmp_path):
 
 
 def test_rigid_faces_are_a_loss(tmp_path):
-    assert save(replace(FLAG, rigid=((2.0, 1.0),)), tmp_path / "a.svg") == ("SVG holds no rigid faces.",)
+    assert save(replace(FLAG, rigid=((2.0, 1.0),)), tmp_path / "a.svg") == (
+        "SVG holds no pins or rigid faces.",
+    )
 
 
 def test_the_tie_of_a_hole_is_not_drawn(tmp_path):

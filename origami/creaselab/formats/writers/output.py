@@ -37,7 +37,6 @@ class Capacity:
     size: bool = False
     guides: bool = False
     extras: bool = False
-    """Pins, rigid faces, and other programs' FOLD keys."""
     title: Callable[[str], str] | None = None
     """What is left of a title, if the format has a place for one."""
     author: Callable[[str], str] | None = None
@@ -86,15 +85,12 @@ class Capacity:
 
 
 def _lost_extras(design: Design) -> list[str]:
-    found = [
-        f"holds no {name}" for name, held in (("pins", design.pins), ("rigid faces", design.rigid)) if held
-    ]
     if design.extras is None:
-        return found
+        return []
     names = [key for key in design.extras.keys if key not in _ROUTINE_KEYS]
     names += ["file_frames"] * bool(design.extras.frames)
     shown = ", ".join(map(repr, names[:KEYS_SHOWN])) + ", ..." * (len(names) > KEYS_SHOWN)
-    return found + [f"holds none of the FOLD file's other keys ({shown})"] * bool(names)
+    return [f"holds none of the FOLD file's other keys ({shown})"] * bool(names)
 
 
 def counted(count: int, noun: str) -> str:
