@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
@@ -15,6 +16,9 @@ from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
+
+if TYPE_CHECKING:
+    from creaselab.tracing import Tracing
 
 DEFAULT_SHEET_SIZE = 0.15
 # Metres. Far past any real sheet, but short of where its energies overflow.
@@ -52,6 +56,8 @@ class Design(FrozenArrays):
     rigid: tuple[tuple[float, float], ...] = ()
     """A point inside each face that is held rigid, in the pattern's coordinates."""
     extras: Extras | None = field(default=None, repr=False)
+    tracing: Tracing | None = field(default=None, repr=False)
+    """The image that the editor shows under the pattern."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,3 +71,35 @@ class Design(FrozenArrays):
             raise InputError(
                 f"a sheet size of {self.sheet_size:g} m is outside {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m"
             )
+
+    # The edits are imported on first use: they build on this class, and reading a file needs none of them.
+
+    @staticmethod
+    def blank(corners: ArrayLike = ((0, 0), (1, 0), (1, 1), (0, 1))) -> Design:
+        """A sheet without creases: the unit square, or any polygon (n, 2)."""
+        from creaselab.editing.scripting import blank
+
+        return blank(corners)
+
+    def add_lines(self, segments: ArrayLike, kind: str, angle: float = 180) -> Design:
+        """A design with these lines too: one pair of points, or (n, 2, 2), in the pattern's coordinates.
+
+        `kind` is "mountain", "valley", "border", "cut", "free hinge", "flat crease" or "guide", or the
+        FOLD letter. `angle` is how far a mountain or valley folds, in degrees. Lines split where they
+        cross, end where the paper does, and replace what they cover.
+        """
+        from creaselab.editing.scripting import add_lines
+
+        return add_lines(self, segments, kind, angle)
+
+    def erase_lines(self, segments: ArrayLike) -> Design:
+        """A design without the edges and guides that lie along these segments."""
+        from creaselab.editing.scripting import erase_lines
+
+        return erase_lines(self, segments)
+
+    def assign_lines(self, segments: ArrayLike, kind: str, angle: float = 180) -> Design:
+        """A design in which the edges and guides that lie along these segments have this kind and angle."""
+        from creaselab.editing.scripting import assign_lines
+
+        return assign_lines(self, segments, kind, angle)
