@@ -13,10 +13,12 @@ CLEARANCE = 0.6
 """How far inner points keep from the lines, in spacings."""
 
 
-def split_segments(points: Floats, segments: Ints, spacing: float) -> tuple[Floats, Ints, Ints]:
+def split_segments(
+    points: Floats, segments: Ints, spacing: float, least: Ints | int = 1
+) -> tuple[Floats, Ints, Ints]:
     """Cuts segments into equal pieces near `spacing`. Gives all points, the pieces, and their segments."""
     starts, spans = points[segments[:, 0]], points[segments[:, 1]] - points[segments[:, 0]]
-    counts = np.maximum(1, np.rint(np.hypot(*spans.T) / spacing)).astype(int)
+    counts = np.maximum(least, np.rint(np.hypot(*spans.T) / spacing)).astype(int)
     parents = np.repeat(np.arange(len(segments)), counts)
     ranks = np.arange(len(parents)) - (np.cumsum(counts) - counts)[parents]
     inner = ranks > 0

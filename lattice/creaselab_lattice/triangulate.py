@@ -20,15 +20,16 @@ CURVED_REFINEMENT, FINEST_CURVED_SPACING = 4, 0.01
 def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = None) -> Triangulation:
     """Scales the longer side to `sheet_size` metres. `spacing`, a share of that side, refines the faces."""
     origin = (pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2
-    points, segments = (pattern.vertices - origin) / pattern.size, pattern.edges
-    parents: Ints = np.arange(len(segments))
+    points, inner = (pattern.vertices - origin) / pattern.size, np.empty((0, 2))
     curved = spacing is not None and bool(curved_creases(pattern).any())
     if spacing is not None:
         if curved:
             spacing = min(spacing, max(spacing / CURVED_REFINEMENT, FINEST_CURVED_SPACING))
-        inner = inner_points(points, segments, spacing)
-        points, segments, parents = split_segments(points, segments, spacing)
-        points = np.vstack([points, inner])
+        inner = inner_points(points, pattern.edges, spacing)
+    points, segments, parents = split_segments(
+        points, pattern.edges, spacing or np.inf, 1 + lone_slits(pattern)
+    )
+    points = np.vstack([points, inner])
 
     triangles = constrained_delaunay(points, segments)
     faces, side_parents = label(pattern, triangles, segments, parents)
@@ -57,6 +58,15 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
         scale=sheet_size / pattern.size,
         curved=curved,
     )
+
+
+def lone_slits(pattern: Pattern) -> Bools:
+    """(E,) cuts that meet no other cut or border. One can open only if it has a vertex between its ends."""
+    cuts = pattern.assignments == "C"
+    ends = np.bincount(
+        pattern.edges[cuts | (pattern.assignments == "B")].ravel(), minlength=len(pattern.vertices)
+    )
+    return np.asarray(cuts & (ends[pattern.edges].max(axis=1) == 1))
 
 
 def sides_of(triangles: Ints) -> Ints:

@@ -69,8 +69,9 @@ def test_a_hole_stays_empty(monkeypatch, library, spacing):
         ([(2, 0), (2, 3)], 1),
         ([(2, 0), (2, 4)], 2),
         ([(1, 2), (2, 3), (3, 2)], 0),
+        ([(1.9, 2), (2.1, 2)], 0),
     ],
-    ids=["from the border", "right across", "bent slit"],
+    ids=["from the border", "right across", "bent slit", "short slit"],
 )
 def test_cuts_open(cut, euler, spacing):
     """Euler's number is that of the pieces, less that of the holes."""
