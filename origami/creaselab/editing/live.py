@@ -11,6 +11,7 @@ import numpy as np
 
 from creaselab.backends import Backend, Solver, run_on
 from creaselab.design import Design
+from creaselab.editing.background import let_finish
 from creaselab.folding import DEFAULT_REFINE, sheet_of
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import BackendError, Device
@@ -21,7 +22,9 @@ from creaselab_lattice.pins import Pin
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pattern import Pattern
 
+CANCELLED = "cancelled"
 QUIET_SECONDS = 0.15
 """How long the hand must be still before the paper is stiffened, so that it doesn't flicker in between."""
 GRIP_DISTANCE = 0.35
@@ -137,7 +140,7 @@ class LiveFold:
             self._closed = True
             self._overtake(urgently=True)
             self._change.notify()
-        self._thread.join()
+        let_finish(self._thread)
 
     def _overtake(self, *, urgently: bool) -> None:
         if self._running:
@@ -151,7 +154,7 @@ class LiveFold:
                 folder.run(job)
             except Overtaken:
                 if not (self._waiting or self._closed):
-                    self._post(folder.stopped(job, "cancelled"))
+                    self._post(folder.stopped(job, CANCELLED))
             except (InputError, BackendError) as error:
                 self._post(LiveFrame(job.request, None, True, str(error)))
             except Exception as error:  # The window must outlive any fault of the solver.
@@ -167,7 +170,8 @@ class LiveFold:
 
     def _post(self, frame: LiveFrame) -> None:
         self.latest = frame
-        self._notify()
+        if not self._closed:
+            self._notify()
 
 
 class LiveFolder:
@@ -176,6 +180,8 @@ class LiveFolder:
     def __init__(self, post: Callable[[LiveFrame], None]) -> None:
         self._post = post
         self._frame: Frame | None = None
+        self._pattern: Pattern | None = None
+        """The one that `_frame` is a shape of."""
         self._paper: tuple[tuple[object, ...], Sheet] | None = None
         self._grip: tuple[Pin, ...] = ()
         self._follower: tuple[tuple[object, ...], EquilibriumFollower | DynamicFollower] | None = None
@@ -197,7 +203,8 @@ class LiveFolder:
         self._post(LiveFrame(request, self._frame, True, self._frame.trouble, used, note, seconds))
 
     def stopped(self, job: Job, why: str) -> LiveFrame:
-        return LiveFrame(job.request, self._frame, True, why, self._backend)
+        is_current = self._pattern is job.request.design.pattern
+        return LiveFrame(job.request, self._frame if is_current else None, True, why, self._backend)
 
     def _sheet_for(self, request: FoldRequest) -> Sheet:
         design = request.design
@@ -211,6 +218,7 @@ class LiveFolder:
         self._grip = (self._grip or grip(frame, request.drag)) if request.drag and not design.pins else ()
         holds = Holds(design.pins + self._grip, design.rigid, request.drag)
         self._frame = frame if frame.sheet.holds == holds else replace(frame, sheet=paper.holding(holds))
+        self._pattern = design.pattern
         return self._frame.sheet
 
     def _follow(self, job: Job, device: Device) -> None:

@@ -39,12 +39,21 @@ class Camera(FrozenArrays):
         return pixels
 
 
-def orbit(azimuth: float, elevation: float) -> Floats:
+def orbit(azimuth: float, elevation: float, roll: float = 0.0) -> Floats:
     """The orientation with z up, from angles in degrees. Azimuth 0 looks from -y."""
-    around, above = np.radians([azimuth, elevation])
+    around, above, turn = np.radians([azimuth, elevation, roll])
     right = np.array([np.cos(around), np.sin(around), 0])
     toward = np.array([np.sin(around) * np.cos(above), -np.cos(around) * np.cos(above), np.sin(above)])
+    right = np.cos(turn) * right - np.sin(turn) * np.cross(toward, right)
     return np.array([right, np.cross(toward, right), toward])
+
+
+def angles_of(orientation: Floats) -> tuple[float, float, float]:
+    """The azimuth, elevation and roll that `orbit` turns into this orientation."""
+    right, _, (x, y, z) = orientation
+    azimuth, elevation = np.degrees([np.arctan2(x, -y), np.arctan2(z, np.hypot(x, y))]).tolist()
+    level, upright, _ = orbit(azimuth, elevation)
+    return azimuth, elevation, float(np.degrees(np.arctan2(-right @ upright, right @ level)))
 
 
 def fit_camera(orientation: Floats, states: Sequence[Floats], width: float, height: float) -> Camera:

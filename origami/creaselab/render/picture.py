@@ -35,6 +35,7 @@ def draw_pictures(
         orientation = choose_orientation(mesh, last)
     else:
         orientation = orbit(view.azimuth, view.elevation)
+    orientation = orbit(0, 90, view.roll) @ orientation
     cameras = follow_states(orientation, states, width, height - legend_height(height) * by_strain)
     scale = strain_scale(max(triangle_strains(mesh, state).max() for state in states)) if by_strain else 0.0
     sides, background = [parse_colour(view.front), parse_colour(view.back)], parse_colour(view.background)

@@ -21,6 +21,7 @@ AMBIENT = 0.23
 # A key light from the upper left, and the sky behind the viewer. Each has a direction in the picture's axes,
 # a spread in degrees, a number of lamps and a power.
 LIGHTS = (((-0.66, -0.52, 0.54), 18, 20, 0.64), ((0.1, -0.2, 1.0), 80, 44, 0.56))
+DRAFT_LAMP_RATIO = 5
 # Width in pixels of a picture 900 high, and opacity, for each `Line`.
 PENS = np.array([(0.0, 0.0), (0.9, 0.22), (1.1, 0.55), (1.4, 0.85)])
 ROOMY_SPACING = 14.0
@@ -43,18 +44,18 @@ def draw_surface(
     lit: bool = True,
     textures: Textures | None = None,
     moving: bool = False,
+    draft: bool = False,
 ) -> None:
     """Draws over `image` (H, W, 3). Colours are sRGB, (3,) or (T, 3); without `ink` there are no lines.
 
-    `textures` take the place of the colours. A `moving` picture is sampled less finely.
+    `textures` take the place of the colours. A `moving` picture is sampled less finely, and a `draft` has
+    few lamps.
     """
     height, width, _ = image.shape
     points = camera.project(surface.positions)
-    a, b, c = points[:, :2][surface.triangles.T]
-    # Seen with y down, the front is clockwise.
-    areas = ((c - a)[:, 0] * (b - a)[:, 1] - (c - a)[:, 1] * (b - a)[:, 0]) / 2
+    areas = seen_areas(surface, points)
     fronts = areas > 0
-    pens = _pens(surface, points, areas, min(width, height))
+    pens = pens_for(surface, points, areas, min(width, height))
     stroked = (pens[:, 1] > 0) & (ink is not None)
     _rasteriser.draw(
         image,
@@ -64,19 +65,35 @@ def draw_surface(
         normals=surface.normals @ camera.axes.T.astype(np.float32),
         colours=np.where(fronts[:, None], front, back),
         panels=surface.panels,
-        priorities=_priorities(surface, fronts),
+        priorities=priorities(surface, fronts),
         slacks=surface.layers.slacks * camera.zoom,
         strokes=surface.edges[stroked],
         stroke_triangles=surface.edge_triangles[stroked],
         pens=pens[stroked],
         ink=np.zeros(3, np.uint8) if ink is None else ink,
-        lamps=np.concatenate([_lamps(*light) for light in LIGHTS]) if lit else np.empty((0, 4)),
+        lamps=lamps(draft) if lit else np.empty((0, 4)),
         ambient=AMBIENT if lit else 1.0,
         textures=None if textures is None else (textures.images, textures.texels),
     )
 
 
-def _priorities(surface: Surface, fronts: Bools) -> Floats:
+def seen_areas(surface: Surface, points: Floats) -> Floats:
+    """(T,) square pixels, for projected `points`: positive where the front shows."""
+    x, y = (points[:, axis][surface.triangles.T] for axis in (0, 1))
+    # Seen with y down, the front is clockwise.
+    areas: Floats = ((x[2] - x[0]) * (y[1] - y[0]) - (y[2] - y[0]) * (x[1] - x[0])) / 2
+    return areas
+
+
+def lamps(draft: bool = False) -> Floats:
+    """(n, 4) directions in the picture's axes, and powers."""
+    fewer = DRAFT_LAMP_RATIO if draft else 1
+    return np.concatenate(
+        [_lamps(way, spread, count // fewer, power) for way, spread, count, power in LIGHTS]
+    )
+
+
+def priorities(surface: Surface, fronts: Bools) -> Floats:
     """(T,) ranks: the layer lifted furthest towards the viewer, then a front, then the later panel."""
     lifts = np.where(fronts, surface.layers.lifts, -surface.layers.lifts)
     levels = np.unique(lifts, return_inverse=True)[1]
@@ -84,7 +101,7 @@ def _priorities(surface: Surface, fronts: Bools) -> Floats:
     return ranks
 
 
-def _pens(surface: Surface, points: Floats, areas: Floats, side: int) -> Floats:
+def pens_for(surface: Surface, points: Floats, areas: Floats, side: int) -> Floats:
     """(E, 2) each edge's width and opacity. `areas` are signed, in square pixels."""
     left, right = surface.edge_triangles.T
     lines = np.where((right < 0) | (areas[left] * areas[right] < 0), Line.OUTLINE, surface.lines)

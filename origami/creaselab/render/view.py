@@ -32,6 +32,8 @@ class View:
     """Degrees around the z axis, counterclockwise; 0 looks from the sheet's lower edge (from -y)."""
     elevation: float | None = None
     """Degrees above the flat sheet: 90 looks straight at its front, and -90 at its back."""
+    roll: float = 0.0
+    """Degrees by which the picture is then turned, counterclockwise."""
     pixels: tuple[int, int] = (1200, 900)
     """Width and height."""
     colouring: Literal["paper", "strain"] = "paper"
@@ -73,6 +75,8 @@ class View:
             raise InputError(f"{side}-texture: {error}") from None
 
     def _check_angles(self) -> None:
+        if not isinstance(self.roll, Real) or not math.isfinite(self.roll):
+            raise InputError(f"view: the roll must be a number of degrees, not {self.roll!r}")
         if self.azimuth is None and self.elevation is None:
             return
         for name in ("azimuth", "elevation"):

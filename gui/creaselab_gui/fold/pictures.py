@@ -1,0 +1,84 @@
+"""Gets each shot drawn: quickly while things move, and as the PNG export draws it once they keep still."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtGui import QImage
+
+from creaselab.editing.background import Background
+from creaselab.editing.showing import Shown
+from creaselab.render.shot import Shot, SoftwarePainter
+from creaselab_gui.fold.opengl import OpenGlError, OpenGlPainter
+
+
+class Picture(NamedTuple):
+    image: QImage
+    shot: Shot
+    shown: Shown
+    is_fine: bool
+
+
+class Pictures:
+    """`latest` is the newest that is ready. `wake` is called, on another thread, when that has changed."""
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self.latest: Picture | None = None
+        self.why_no_opengl = ""
+        self._opengl: OpenGlPainter | None = None
+        self._wanted: Shot | None = None
+        # A thread each, or a draft would wait for a fine picture that is no longer wanted.
+        self._painters = {
+            fine: (Background(f"creaselab-draw-{fine:d}", wake), SoftwarePainter()) for fine in (False, True)
+        }
+
+    @property
+    def renderer(self) -> str:
+        """What draws the moving pictures, for the user."""
+        if self.why_no_opengl:
+            return f"The software renderer, since {self.why_no_opengl}"
+        return f"OpenGL on {self._opengl.renderer}" if self._opengl else ""
+
+    @property
+    def is_idle(self) -> bool:
+        return all(thread.is_idle for thread, _ in self._painters.values())
+
+    def draft(self, shot: Shot, shown: Shown, pixel_ratio: float) -> None:
+        self._wanted = shot
+        if not self.why_no_opengl:
+            try:
+                self._opengl = self._opengl or OpenGlPainter()
+                self.latest = Picture(self._opengl.paint(shot.scaled(pixel_ratio)), shot, shown, False)
+                return
+            except OpenGlError as error:
+                self.why_no_opengl = str(error)
+                logging.getLogger(__name__).info("%s", self.renderer)
+        self._in_software(shot, shown, pixel_ratio, fine=False)
+
+    def refine(self, shot: Shot, shown: Shown, pixel_ratio: float) -> None:
+        self._in_software(shot, shown, pixel_ratio, fine=True)
+
+    def clear(self) -> None:
+        self.latest = self._wanted = None
+
+    def close(self) -> None:
+        for thread, _ in self._painters.values():
+            thread.close()
+        if self._opengl:
+            self._opengl.close()
+        self._opengl = None
+
+    def _in_software(self, shot: Shot, shown: Shown, pixel_ratio: float, *, fine: bool) -> None:
+        thread, painter = self._painters[fine]
+
+        def paint() -> None:
+            pixels = painter.paint(shot.scaled(pixel_ratio), draft=not fine)
+            height, width, _ = pixels.shape
+            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+            # A late draft is still the newest, but a late fine picture would be a step back.
+            if self._wanted and (self._wanted is shot or not fine):
+                self.latest = Picture(image.convertToFormat(QImage.Format.Format_RGB32), shot, shown, fine)
+
+        thread.ask(paint)

@@ -1,0 +1,237 @@
+"""The folding half of the editing model: what the 3D view shows and does, without the window."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from creaselab.backends import Backend, Solver
+from creaselab.design import Design
+from creaselab.editing.editor import Editor
+from creaselab.editing.live import FoldRequest, LiveFold
+from creaselab.editing.orbit import Orbit
+from creaselab.editing.showing import Showing, Shown
+from creaselab.model import Model
+from creaselab.render.camera import angles_of
+from creaselab.render.shot import Look
+from creaselab.render.textures import load_texture
+from creaselab.render.view import Rgb, View
+from creaselab_lattice.material import Material
+from creaselab_lattice.pins import Pin
+from creaselab_mesh.errors import InputError
+
+Mode = Literal["turn", "pull", "pin", "rigid"]
+FRONT, BACK = 0, 1
+PLAY_PERCENT_PER_SECOND = 30.0
+PLAY_LEAD = 6.0
+"""Play waits for a solver that is this many percent behind, so that a large design skips nothing."""
+
+
+class FoldControls:
+    """Read the attributes, and change them only through the methods, all on the window's thread.
+
+    `wake` is called, on any thread, when there is something new; `update` should follow.
+    """
+
+    def __init__(self, editor: Editor, wake: Callable[[], None]) -> None:
+        self.editor, self._wake = editor, wake
+        self.request = FoldRequest(editor.design)
+        self.mode: Mode = "turn"
+        self.look, self.orbit = Look(), Orbit()
+        self.playing = False
+        self.shown: Shown | None = None
+        """The last frame that had a shape, unless this pattern can't be folded."""
+        self.newest: Shown | None = None
+        self.steered = False
+        """Whether the pointer is holding the camera or the paper, so that the view must keep still."""
+        self._wants_best_view = True
+        self._texture_paths: list[Path | None] = [None, None]
+        self._design = editor.design
+        self._showing = Showing(wake)
+        self._live: LiveFold = LiveFold(self._take_frame)
+        self._unsubscribe = editor.subscribe(self._follow_editor)
+        self._ask()
+
+    @property
+    def is_working(self) -> bool:
+        """Whether there is something to cancel."""
+        newest = self.newest
+        return self.playing or not (newest and newest.live.request is self.request and newest.live.settled)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.is_working and bool(self.newest and self.newest.is_final)
+
+    def update(self, seconds: float) -> None:
+        """Takes up the newest frame, and moves play and the camera on by `seconds`."""
+        before, self.newest = self.shown, self._showing.latest
+        if newest := self.newest:
+            pattern = newest.live.request.design.pattern
+            if newest.shape or not before or before.live.request.design.pattern is not pattern:
+                self.shown = newest
+            self.playing &= not (
+                newest.live.request is self.request and newest.live.problem and not newest.shape
+            )
+        if self.playing:
+            self._play_on(seconds)
+        if not (self.shown and self.shown.shape) or self.steered:
+            return
+        positions = self.shown.shape.surface.positions
+        if self._wants_best_view and self.is_settled and self.shown.orientation is not None:
+            self._wants_best_view = False
+            self.orbit.frame(positions, self.shown.orientation)
+        elif self.shown is not before:
+            self.orbit.frame(positions)
+        self.orbit.glide(seconds if before and before.shape else math.inf)
+
+    def model(self) -> Model:
+        """The shape that is shown. If it is still moving, its report says so."""
+        shown = self.shown
+        if not shown:
+            raise InputError("the paper has not been folded yet")
+        model = shown.model or shown.live.model()
+        if not folds_alike(model.design, design := self.editor.design):
+            return model
+        return replace(model, design=design, _folded=replace(model._folded, design=design))
+
+    def view(self) -> View:
+        """For pictures that look as the 3D view does, on white."""
+        azimuth, elevation, roll = angles_of(self.orbit.camera.orientation)
+        front, back = ("#{:02x}{:02x}{:02x}".format(*colour) for colour in self.look.colours)
+        return View(
+            azimuth=azimuth,
+            elevation=elevation,
+            roll=roll,
+            colouring="strain" if self.look.by_strain else "paper",
+            front=front,
+            back=back,
+            front_texture=self._texture_paths[FRONT],
+            back_texture=self._texture_paths[BACK],
+        )
+
+    def close(self) -> None:
+        self._unsubscribe()
+        self._live.close()
+        self._showing.close()
+
+    # The fold
+
+    def set_percent(self, percent: float) -> None:
+        self.playing = False
+        if (percent := float(np.clip(percent, -100, 100))) != self.request.percent:
+            self._ask(replace(self.request, percent=percent))
+
+    def set_solver(self, solver: Solver) -> None:
+        self._ask(replace(self.request, solver=solver))
+
+    def set_backend(self, backend: Backend) -> None:
+        self._ask(replace(self.request, backend=backend))
+
+    def set_material(self, material: Material) -> None:
+        if material != self.editor.design.material:
+            self.editor.commit(replace(self.editor.design, material=material), "Material")
+
+    def pull(self, hand: Pin | None) -> None:
+        self._ask(replace(self.request, drag=hand))
+
+    def toggle_play(self) -> None:
+        """Folds on to the end, or from flat if it is there."""
+        self.playing = not self.playing
+        if self.playing and abs(self.request.percent) == 100:
+            self._ask(replace(self.request, percent=math.copysign(0, self.request.percent)), from_flat=True)
+        self._wake()
+
+    def restart(self) -> None:
+        self.playing = False
+        self._ask(from_flat=True)
+
+    def cancel(self) -> None:
+        self.playing = False
+        self._live.cancel()
+        self._wake()
+
+    def release_all(self) -> None:
+        if (design := self.editor.design).pins or design.rigid:
+            self.editor.commit(replace(design, pins=(), rigid=()), "Release all")
+
+    # The view
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = mode
+        self._wake()
+
+    def best_view(self) -> None:
+        """At once if the fold has settled, and otherwise when it has."""
+        self._wants_best_view = self.orbit.follows = True
+        self._wake()
+
+    def keep_view(self) -> None:
+        """The user has moved the camera, so it must not swing away when the fold settles."""
+        self._wants_best_view = False
+        self._wake()
+
+    def show_strain(self, on: bool) -> None:
+        self.look = replace(self.look, by_strain=on)
+        self._wake()
+
+    def set_colour(self, side: int, colour: Rgb) -> None:
+        """The side loses its texture."""
+        front, back = self.look.colours
+        self.look = replace(self.look, colours=(colour, back) if side == FRONT else (front, colour))
+        self.set_texture(side, None)
+
+    def set_texture(self, side: int, path: str | os.PathLike[str] | None) -> None:
+        """A file that can't be used becomes the editor's message."""
+        try:
+            image = None if path is None else load_texture(path, self.look.colours[side])
+        except InputError as error:
+            self.editor.say(str(error), failed=True)
+            return
+        front, back = self.look.images
+        images = (image, back) if side == FRONT else (front, image)
+        self.look = replace(self.look, images=images, by_strain=False)
+        self._texture_paths[side] = None if path is None else Path(path).absolute()
+        self._wake()
+
+    # Inside
+
+    def _ask(self, request: FoldRequest | None = None, *, from_flat: bool = False) -> None:
+        # Always a new object, which tells its frames from those of an equal request before it.
+        self.request = replace(request or self.request)
+        self._live.ask(self.request, from_flat=from_flat)
+        self._wake()
+
+    def _take_frame(self) -> None:
+        if live := self._live.latest:
+            self._showing.take(live)
+
+    def _follow_editor(self) -> None:
+        editor, before = self.editor, self._design
+        self._design = design = editor.design
+        if folds_alike(before, design):
+            return
+        is_another = before.title != design.title or not (editor.undo_label or editor.redo_label)
+        if is_another:
+            self.playing = False
+            self.best_view()
+        self._ask(replace(self.request, design=design, drag=None), from_flat=is_another)
+
+    def _play_on(self, seconds: float) -> None:
+        asked, reached = self.request.percent, self.shown.live.percent if self.shown else 0.0
+        if abs(asked - reached) < PLAY_LEAD:
+            percent = math.copysign(min(abs(asked) + PLAY_PERCENT_PER_SECOND * seconds, 100), asked)
+            self.playing = abs(percent) < 100
+            self._ask(replace(self.request, percent=percent))
+        elif self.newest and self.newest.live.request is self.request and self.newest.live.settled:
+            self._ask()  # It was stopped short of the slider.
+
+
+def folds_alike(one: Design, other: Design) -> bool:
+    names = "pattern", "material", "sheet_size", "pins", "rigid"
+    return all(getattr(one, name) == getattr(other, name) for name in names)
