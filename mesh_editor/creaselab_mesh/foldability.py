@@ -1,8 +1,8 @@
 """Whether each inner vertex can fold flat, taken on its own.
 
 The theorems of Kawasaki and Maekawa, and the big-little-big lemma for runs of equal sectors, applied again
-after each run is folded away (Hull, "The combinatorics of flat folds: a survey", 2002). Together they
-decide a single vertex exactly. They don't decide whether the layers of the whole sheet collide.
+after each run is folded away. Together they decide a single vertex exactly. They
+don't decide whether the layers of the whole sheet collide.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,11 +18,11 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.indexing import following_corners
 from creaselab_mesh.pattern import Pattern
 
-# Files round their coordinates. A vertex may be off by this share of the sheet's size, which turns a short
-# crease more than a long one.
-POSITION_NOISE = 1e-5
+# Files round their coordinates, some to four decimals. So a vertex may be off by this share of the sheet's
+# size, which turns a short crease more than a long one.
+POSITION_NOISE = 5e-5
 # Radians: the least and the most by which the sectors of a vertex are allowed to be off.
-LEAST_SLACK, MOST_SLACK = math.radians(0.01), math.radians(1)
+LEAST_SLACK, MOST_SLACK = math.radians(0.05), math.radians(1)
 # Radians. A crease this near 180 degrees folds flat.
 NEARLY_FLAT = math.radians(0.5)
 # More than a full turn, so that one number sorts by vertex and then by direction.
@@ -135,7 +135,7 @@ def counting_faults(fans: Fans) -> Iterator[Fault]:
     for vertex, degree, miss in zip(
         *(part[bent].tolist() for part in (vertices, degrees, misses)), strict=True
     ):
-        yield vertex, "kawasaki", kawasaki_wording(degree, math.degrees(miss))
+        yield vertex, "kawasaki", kawasaki_wording(degree, round(math.degrees(miss), 2))
 
     *figures, uneven = tallies(fans)
     for vertex, *counts in np.column_stack(figures)[uneven & ~odd].tolist():
@@ -160,7 +160,7 @@ def crimping_faults(fans: Fans) -> Iterator[Fault]:
         vertices = fans.vertices[opening]
         for run in failed[np.unique(vertices[failed], return_index=True)[1]].tolist():
             figures = int(counts[run]), int(mountains[run]), int(valleys[run])
-            sector = math.degrees(fans.sectors[opening[run]])
+            sector = round(math.degrees(fans.sectors[opening[run]]), 2)
             yield int(vertices[run]), "big-little-big", crimp_wording(*figures, sector, first_round)
 
         going_on = np.zeros(len(fans.slack), bool)
@@ -178,9 +178,9 @@ def crimping_faults(fans: Fans) -> Iterator[Fault]:
         fans = with_gains(Fans(fans.vertices, signs, sectors, fans.slack), rows, gains, going_on)
         # The free hinges that could have met Maekawa's theorem may have been used up.
         vertices, _, _, _, uneven = tallies(fans)
-        if uneven.any():
-            yield from ((vertex, "big-little-big", USED_UP_WORDING) for vertex in vertices[uneven].tolist())
-            fans = fans.only(~np.repeat(uneven, np.diff(fans.starts)))
+        yield from ((vertex, "big-little-big", USED_UP_WORDING) for vertex in vertices[uneven].tolist())
+        degrees = np.diff(fans.starts)
+        fans = fans.only(np.repeat(~uneven & (degrees > 2), degrees))
         first_round = False
 
 
@@ -188,7 +188,8 @@ def smallest_runs(fans: Fans) -> tuple[Ints, Ints, Ints, Ints]:
     """Each run's first and last crease; then all the runs' creases, and the run of each."""
     following = following_corners(fans.starts)
     steps, slack = fans.sectors[following] - fans.sectors, fans.slack[fans.vertices]
-    changes = np.flatnonzero(np.abs(steps) > slack)
+    # What one sector gains by rounding, its neighbour loses.
+    changes = np.flatnonzero(np.abs(steps) > 2 * slack)
     vertices = fans.vertices[changes]
     bounds = Fans(vertices, changes, steps[changes], fans.slack).starts
     later = changes[following_corners(bounds)]
@@ -237,6 +238,7 @@ def odd_wording(degree: int) -> str:
     )
 
 
+@lru_cache
 def kawasaki_wording(degree: int, miss: float) -> str:
     if degree == 2:
         return (
@@ -250,6 +252,7 @@ def kawasaki_wording(degree: int, miss: float) -> str:
     )
 
 
+@lru_cache
 def maekawa_wording(mountains: int, valleys: int, free: int) -> str:
     found = f"{counted(mountains, 'mountain')} and {counted(valleys, 'valley')}"
     flips = (abs(abs(mountains - valleys) - 2) - free) // 2
@@ -260,6 +263,7 @@ def maekawa_wording(mountains: int, valleys: int, free: int) -> str:
     )
 
 
+@lru_cache
 def crimp_wording(creases: int, mountains: int, valleys: int, sector: float, first_round: bool) -> str:
     if creases == 2:
         fault = (
@@ -279,7 +283,7 @@ def crimp_wording(creases: int, mountains: int, valleys: int, sector: float, fir
 
 
 def in_degrees(angle: float) -> str:
-    return f"{round(angle, 2):g}°"
+    return f"{angle:g}°"
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from creaselab.checking import check as check
     from creaselab.design import Design as Design
     from creaselab.folding import fold as fold
     from creaselab.folding import fold_many as fold_many
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from creaselab_lattice.pins import Pin as Pin
     from creaselab_mesh.drawing import Repair as Repair
     from creaselab_mesh.errors import InputError as InputError
+    from creaselab_mesh.foldability import Violation as Violation
     from creaselab_mesh.pattern import Pattern as Pattern
 
 # Each name is loaded on first use, so that the command starts fast and can be interrupted cleanly.
@@ -43,6 +45,8 @@ _HOMES = {
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
     "View": "creaselab.render.view",
+    "Violation": "creaselab_mesh.foldability",
+    "check": "creaselab.checking",
     "fold": "creaselab.folding",
     "fold_many": "creaselab.folding",
     "generate": "creaselab.generating",

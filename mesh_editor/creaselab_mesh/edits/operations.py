@@ -30,6 +30,8 @@ NO_LINES = Drawing(np.empty((0, 2, 2)), np.empty(0, "U1"), np.empty(0))
 NO_EDGES = np.empty(0, np.intp)
 # One edit may make the sheet this many times larger. Far beyond that, its details would be joined up.
 LARGEST_GROWTH = 1000
+# In sheet sizes. From further off, rounding would decide where a line crosses the paper.
+FURTHEST = 1e9
 # The least ratio of a transformation's two scales.
 FLATTEST = 1e-6
 
@@ -69,6 +71,8 @@ def add_lines(pattern: Pattern, drawing: Drawing) -> Edited:
     if borders.any() and (high - low).max() > LARGEST_GROWTH * pattern.size:
         raise InputError(f"That border would make the sheet over {LARGEST_GROWTH:,} times as large.")
     tolerance, margin = joining_distance(extent), (high - low).max()
+    if np.abs(drawing.segments - low).max() > FURTHEST * margin:
+        raise InputError("That line ends too far from the paper.")
     if (lengths_of(drawing.segments[:, 1] - drawing.segments[:, 0]) <= tolerance).all():
         raise InputError("That line has no length.")
     segments = clipped(drawing.segments.astype(float), low - margin, high + margin)

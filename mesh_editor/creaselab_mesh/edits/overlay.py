@@ -102,4 +102,7 @@ def old_paper(regions: Regions, edges: Ints, faces: Ints) -> tuple[Ints, Bools]:
     cells = components(count, np.delete(sides, edges, axis=0))
     old_faces = np.full(count, -1)
     np.maximum.at(old_faces, cells[sides[edges]].ravel(), faces.ravel())
+    # Such a sliver names itself on both banks, so edges that were not doubled have the last word.
+    single = (np.bincount(edges)[edges] == 1)[:, None] & (faces >= 0)
+    old_faces[cells[sides[edges]][single]] = faces[single]
     return np.where(paper[sheets], old_faces[cells], -1), paper[sheets]

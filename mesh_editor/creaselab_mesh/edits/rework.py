@@ -13,9 +13,8 @@ from creaselab_mesh.edits.healing import heal
 from creaselab_mesh.edits.overlay import Overlay, overlay_of
 from creaselab_mesh.edits.patch import faces_at, faces_near, marked, patch_of, splice
 from creaselab_mesh.edits.remap import Edited, Remap, looked_up
-from creaselab_mesh.indexing import components
 from creaselab_mesh.pattern import Pattern
-from creaselab_mesh.regions import find_regions, following_sides, tie_islands, trace_loops
+from creaselab_mesh.regions import find_regions, following_sides, loop_areas, tie_islands, trace_loops
 
 # In joining distances: how far from a new line its effects can reach, and how wide a berth a tie
 # would like to give other vertices.
@@ -101,14 +100,16 @@ def with_faces(overlay: Overlay, lines: Lines, paper: Bools, tolerance: float) -
     used, edges = np.unique(lines.edges.ravel(), return_inverse=True)
     points, edges = overlay.points[used], edges.reshape(-1, 2)
     sides = overlay.regions.of_edges[lines.rows]
-    ties = ties_for(points, edges, paper[sides], tolerance)
-    edges, nothing = np.concatenate([edges, ties]), np.full(len(ties), -1)
-    on_paper = np.concatenate([paper[sides].ravel(), np.ones(ties.size, bool)])
+    on_paper = paper[sides].ravel()
+    ties: Ints = np.empty((0, 2), np.intp)
+    starts, order = paper_loops(points, edges, on_paper)
+    # The loop round an island runs clockwise, or has no area.
+    if (loop_areas(points, starts, edges.ravel()[order]) <= tolerance**2).any():
+        ties = ties_for(points, edges, on_paper, tolerance)
+        edges = np.concatenate([edges, ties])
+        starts, order = paper_loops(points, edges, np.concatenate([on_paper, np.ones(ties.size, bool)]))
+    nothing = np.full(len(ties), -1)
     old_faces = np.concatenate([overlay.old_faces[sides].ravel(), np.full(ties.size, -1)])
-
-    loops, order = trace_loops(following_sides(points, edges))
-    order = order[on_paper[order]]
-    starts = np.append(np.flatnonzero(np.diff(loops[order], prepend=-1)), len(order))
     letters = np.concatenate([lines.letters, np.full(len(ties), "J")])
     angles = np.concatenate([lines.angles, np.zeros(len(ties))])
     return Edited(
@@ -122,11 +123,16 @@ def with_faces(overlay: Overlay, lines: Lines, paper: Bools, tolerance: float) -
     )
 
 
+def paper_loops(points: Floats, edges: Ints, on_paper: Bools) -> tuple[Ints, Ints]:
+    """Where each loop of sides with paper begins, and those sides, loop after loop."""
+    loops, order = trace_loops(following_sides(points, edges))
+    order = order[on_paper[order]]
+    return np.append(np.flatnonzero(np.diff(loops[order], prepend=-1)), len(order)), order
+
+
 def ties_for(points: Floats, edges: Ints, on_paper: Bools, tolerance: float) -> Ints:
-    """(n, 2) an edge for each island in a face, given which sides (E, 2) have paper."""
-    if not components(len(points), edges).any():
-        return np.empty((0, 2), np.intp)
+    """(n, 2) an edge for each island in a face, given which sides (2E,) have paper."""
     regions = find_regions(points, edges)
-    paper = marked(regions.outside + 1, regions.of_edges[on_paper])
+    paper = marked(regions.outside + 1, regions.of_edges.ravel()[on_paper])
     tips = regions.island_tips[paper[regions.island_regions]]
     return tie_islands(points, edges, tips, TIE_BERTH * tolerance, tolerance / 2)

@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "counts, size, crease lengths, and what was repaired on reading",
     "convert": "write a crease pattern in another format",
     "generate": "make a parametric crease pattern",
+    "check": "whether each vertex of a crease pattern can fold flat",
     "doctor": "what is in use on this computer, and how to get the rest",
 }
 
