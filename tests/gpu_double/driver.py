@@ -140,6 +140,9 @@ class Context:
     def __init__(self, driver):
         self.driver = driver
 
+    def detach(self):
+        self.driver = None
+
     def push(self):
         self.driver.context_threads.append(threading.get_ident())
 

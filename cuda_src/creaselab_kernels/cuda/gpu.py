@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -76,6 +77,8 @@ class Gpu:
             )
             self.bytes_per_second: float = 2e3 * clock_kilohertz * bus_bits / 8  # two transfers a clock
             self._context = device.retain_primary_context()
+        # Left to its destructor, PyCUDA would end a primary context with the call meant for ordinary ones.
+        weakref.finalize(self, self._context.detach)
         cubin, self.compiler = kernels_for(self.architecture)
         with self._current():
             self._module = driver.module_from_buffer(cubin)
