@@ -100,6 +100,8 @@ class FoldBar(QWidget):
         self._icons_for: tuple[object, ...] = ()
         self.slider, self.number = percent_slider(), percent_box()
         self.slider.valueChanged.connect(lambda steps: controls.set_percent(steps / SLIDER_STEPS))
+        self.slider.sliderPressed.connect(lambda: controls.hold_slider(True))
+        self.slider.sliderReleased.connect(lambda: controls.hold_slider(False))
         self.number.valueChanged.connect(controls.set_percent)
         materials = {label_of(material): material for material in MATERIALS.values()}
         self.material = Choice(materials, controls.set_material, "What the sheet is made of.")

@@ -6,6 +6,7 @@ An OpenGL widget would make Qt compose the whole window with OpenGL, and leave i
 from __future__ import annotations
 
 import os
+import re
 
 import numpy as np
 from PySide6.QtGui import (
@@ -34,6 +35,9 @@ from creaselab_gui.fold import shaders
 VARIABLE = "CREASELAB_OPENGL"
 VERSION = (3, 3)
 SAMPLES = 4
+EMULATORS = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render", re.IGNORECASE)
+EMULATED_SAMPLED_PIXELS, EMULATED_PIXELS, EMULATED_TRIANGLES = 300_000, 1_000_000, 10_000
+"""What OpenGL without a graphics card can draw in about 10 ms: with several samples to a pixel, or at all."""
 LAMPS = lamps(draft=True)
 UNSHADOWED = 0.93
 """The lamps are dimmed by about what shadows take from a finished picture, which then fades in quietly."""
@@ -67,6 +71,7 @@ class OpenGlPainter:
         self._make_current()
         self._gl = self._context.functions()
         self.renderer = str(self._gl.glGetString(GL_RENDERER))
+        self._is_emulated = bool(EMULATORS.search(self.renderer))
         self._layout, self._buffer = QOpenGLVertexArrayObject(), QOpenGLBuffer()
         if not (self._layout.create() and self._buffer.create()):
             raise OpenGlError("OpenGL made no vertex buffer")
@@ -77,7 +82,12 @@ class OpenGlPainter:
         self._textured: Look | None = None
         self._builder: CornerBuilder | None = None
 
+    def is_quick_for(self, shot: Shot) -> bool:
+        return not self._is_emulated or len(shot.shape.mesh.triangles) <= EMULATED_TRIANGLES
+
     def paint(self, shot: Shot) -> QImage:
+        """It may have fewer pixels than the shot asks for."""
+        shot = shot.within(EMULATED_PIXELS) if self._is_emulated else shot
         self._make_current()
         if not self._builder or self._builder.mesh is not shot.shape.mesh:
             self._builder = CornerBuilder(shot.shape.mesh)
@@ -160,7 +170,7 @@ class OpenGlPainter:
         if not self._targets or (self._targets[0].width(), self._targets[0].height()) != (width, height):
             form = QOpenGLFramebufferObjectFormat()
             form.setAttachment(QOpenGLFramebufferObject.Attachment.Depth)
-            form.setSamples(SAMPLES)
+            form.setSamples(0 if self._is_emulated and width * height > EMULATED_SAMPLED_PIXELS else SAMPLES)
             self._targets = [
                 QOpenGLFramebufferObject(width, height, form),
                 QOpenGLFramebufferObject(width, height),

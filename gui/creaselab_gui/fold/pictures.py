@@ -50,8 +50,9 @@ class Pictures:
         if not self.why_no_opengl:
             try:
                 self._opengl = self._opengl or OpenGlPainter()
-                self.latest = Picture(self._opengl.paint(shot.scaled(pixel_ratio)), shot, shown, False)
-                return
+                if self._opengl.is_quick_for(shot):
+                    self.latest = Picture(self._opengl.paint(shot.scaled(pixel_ratio)), shot, shown, False)
+                    return
             except OpenGlError as error:
                 self.why_no_opengl = str(error)
                 logging.getLogger(__name__).info("%s", self.renderer)

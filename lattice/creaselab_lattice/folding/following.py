@@ -17,11 +17,13 @@ from creaselab_lattice.folding.by_dynamics import (
     frame_of,
 )
 from creaselab_lattice.folding.by_equilibrium import (
+    CURVED_FIRMNESSES,
     ROUGH,
     STAGE_ITERATIONS,
     EquilibriumFolder,
     popped_creases,
 )
+from creaselab_lattice.folding.curved import fitted_to_curves
 from creaselab_lattice.folding.sheet import Frame, Sheet
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.locate import locate
@@ -39,14 +41,15 @@ WORST_CARRIED_STRAIN = 0.9
 class EquilibriumFollower:
     def __init__(self, device: Device, sheet: Sheet, checkpoint: Callable[[], None]) -> None:
         """`checkpoint` is called at each iteration, and may raise an exception to cancel."""
-        self._sheet = sheet
-        self._folder = EquilibriumFolder(device, sheet, lambda _: checkpoint())
+        self._device, self._sheet, self._progress = device, sheet, lambda _: checkpoint()
+        self._firmness = CURVED_FIRMNESSES[0] if sheet.mesh.curved else FOLLOWING_FIRMNESS
+        self._folder = EquilibriumFolder(device, sheet, self._progress)
 
     def move(self, frame: Frame, fraction: float) -> Iterator[Frame]:
         """Soft frames, of which the last is near the fraction's resting shape."""
         state, strides = frame.state, max(1, math.ceil(abs(fraction - frame.fraction) / STRIDE))
         for left in [*reversed(range(strides)), *[0] * STAGE_ITERATIONS]:
-            drive = Drive(fraction + (frame.fraction - fraction) * left / strides, FOLLOWING_FIRMNESS)
+            drive = Drive(fraction + (frame.fraction - fraction) * left / strides, self._firmness)
             state, _, converged = self._folder.solver.relax(state, drive, ROUGH, STRIDE_ITERATIONS)
             yield Frame(self._sheet, state, drive.fraction, drive.firmness, 0)
             if converged and not left:
@@ -59,7 +62,14 @@ class EquilibriumFollower:
         """
         if wrongness(frame) > (0, 0):
             frame = min(frame, *self._folder.fold_softly([frame.fraction]), key=wrongness)
-        yield from self._folder.stiffening(frame)
+        # A hand's pull is soon over, and not worth new rulings.
+        fraction = 0.0 if self._sheet.holds.hand else frame.fraction
+        fitted = fitted_to_curves(self._device, self._sheet, fraction, self._progress)
+        if fitted is self._sheet:
+            yield from self._folder.stiffening(frame)
+        else:
+            carried = replace(continued_on(fitted, frame), fraction=frame.fraction, firmness=frame.firmness)
+            yield from EquilibriumFolder(self._device, fitted, self._progress).stiffening(carried)
 
 
 class DynamicFollower:

@@ -7,7 +7,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-CLOSING_SECONDS, EXITING_SECONDS = 0.05, 10.0
+EXITING_SECONDS = 10.0
 
 
 class Background:
@@ -18,8 +18,7 @@ class Background:
         self._notify, self._change = notify, threading.Condition()
         self._waiting: Callable[[], None] | None = None
         self._working = self._closed = False
-        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
-        self._thread.start()
+        self._thread = start_thread(name, self._work, self.close)
 
     @property
     def is_idle(self) -> bool:
@@ -35,7 +34,6 @@ class Background:
         with self._change:
             self._closed = True
             self._change.notify()
-        let_finish(self._thread)
 
     def _work(self) -> None:
         while task := self._next_task():
@@ -54,9 +52,19 @@ class Background:
             return None if self._closed else task
 
 
-def let_finish(thread: threading.Thread) -> None:
-    """For a thread that was told to stop. If it is in a long native call, the wait is put off until the
-    window has gone: coming back from that call while Python shuts down would abort the process."""
-    thread.join(CLOSING_SECONDS)
-    if thread.is_alive():
-        atexit.register(thread.join, EXITING_SECONDS)
+def start_thread(name: str, work: Callable[[], None], stop: Callable[[], None]) -> threading.Thread:
+    """Nobody need wait for it to stop. If it is still in a long native call when the program ends, the wait
+    comes then, after the window has gone: to come back while Python shuts down would abort the process."""
+
+    def finish() -> None:
+        stop()
+        thread.join(EXITING_SECONDS)
+
+    def run() -> None:
+        work()
+        atexit.unregister(finish)
+
+    thread = threading.Thread(target=run, name=name, daemon=True)
+    atexit.register(finish)
+    thread.start()
+    return thread

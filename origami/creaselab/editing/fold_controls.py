@@ -29,6 +29,7 @@ from creaselab_mesh.errors import InputError
 Mode = Literal["turn", "pull", "pin", "rigid"]
 FRONT, BACK = 0, 1
 PLAY_PERCENT_PER_SECOND = 30.0
+FRAME_WAIT_SECONDS = 0.1
 PLAY_LEAD = 6.0
 """Play waits for a solver that is this many percent behind, so that a large design skips nothing."""
 
@@ -50,7 +51,7 @@ class FoldControls:
         self.newest: Shown | None = None
         self.steered = False
         """Whether the pointer is holding the camera or the paper, so that the view must keep still."""
-        self._wants_best_view = True
+        self._wants_best_view, self._unglided = True, 0.0
         self._texture_paths: list[Path | None] = [None, None]
         self._design = editor.design
         self._showing = Showing(wake)
@@ -88,7 +89,11 @@ class FoldControls:
             self.orbit.frame(positions, self.shown.orientation)
         elif self.shown is not before:
             self.orbit.frame(positions)
-        self.orbit.glide(seconds if before and before.shape else math.inf)
+        self._unglided += seconds
+        # While frames are coming, a picture for the camera's sake alone would only slow the solver.
+        if self.shown is not before or not self.is_working or self._unglided > FRAME_WAIT_SECONDS:
+            self.orbit.glide(self._unglided if before and before.shape else math.inf)
+            self._unglided = 0.0
 
     def model(self) -> Model:
         """The shape that is shown. If it is still moving, its report says so."""
@@ -126,6 +131,11 @@ class FoldControls:
         self.playing = False
         if (percent := float(np.clip(percent, -100, 100))) != self.request.percent:
             self._ask(replace(self.request, percent=percent))
+
+    def hold_slider(self, is_held: bool) -> None:
+        """The paper is not stiffened until the slider is let go."""
+        self.playing = False
+        self._ask(replace(self.request, passing=is_held))
 
     def set_solver(self, solver: Solver) -> None:
         self._ask(replace(self.request, solver=solver))

@@ -11,7 +11,7 @@ import numpy as np
 
 from creaselab.backends import Backend, Solver, run_on
 from creaselab.design import Design
-from creaselab.editing.background import let_finish
+from creaselab.editing.background import start_thread
 from creaselab.folding import DEFAULT_REFINE, sheet_of
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import BackendError, Device
@@ -40,6 +40,8 @@ class FoldRequest:
     drag: Pin | None = None
     """The point that is being pulled, and where to."""
     refine: int = DEFAULT_REFINE
+    passing: bool = False
+    """Another request will follow, so the paper stays soft and does not settle. Stiff paper can snap."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +111,7 @@ class LiveFold:
         self._running: Job | None = None
         self._last_request: FoldRequest | None = None
         self._closed = False
-        self._thread = threading.Thread(target=self._work, name="creaselab-fold", daemon=True)
-        self._thread.start()
+        self._thread = start_thread("creaselab-fold", self._work, self.close)
 
     def ask(self, request: FoldRequest, *, from_flat: bool = False) -> None:
         """Goes on from the last state, also across edits."""
@@ -136,11 +137,11 @@ class LiveFold:
             self._overtake(urgently=True)
 
     def close(self) -> None:
+        """Does not wait for the solver."""
         with self._change:
             self._closed = True
             self._overtake(urgently=True)
             self._change.notify()
-        let_finish(self._thread)
 
     def _overtake(self, *, urgently: bool) -> None:
         if self._running:
@@ -213,7 +214,7 @@ class LiveFolder:
             self._paper = recipe, sheet_of(replace(design, pins=(), rigid=()), request.refine, "triangle")
         paper = self._paper[1]
         frame = self._frame or flat_frame(paper)
-        if frame.sheet.mesh is not paper.mesh:
+        if frame.sheet.mesh is not paper.mesh:  # It was edited, or fitted to its curves.
             frame = continued_on(paper, frame)
         self._grip = (self._grip or grip(frame, request.drag)) if request.drag and not design.pins else ()
         holds = Holds(design.pins + self._grip, design.rigid, request.drag)
@@ -230,7 +231,7 @@ class LiveFolder:
             self._follower = recipe, kind(device, self._frame.sheet, lambda: current[0].checkpoint())
         follower = self._follower[1]
         self._show(job, follower.move(self._frame, job.request.percent / 100))
-        job.overtaken.wait(QUIET_SECONDS)
+        job.overtaken.wait(None if job.request.passing else QUIET_SECONDS)
         job.checkpoint()
         if not self._frame.trouble:
             self._show(job, follower.settle(self._frame))
