@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import io
+import warnings
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from creaselab.render.textures import IMAGE_FORMATS, LARGEST_TEXTURE
 from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.plane import mapped
 from creaselab_mesh.tolerance import LARGEST_COORDINATE
 
-MOST_PIXELS_ACROSS = 4096
 STORED_FORMATS = ("PNG", "JPEG")
 _ORIENTATION_TAG = 0x0112
 
@@ -40,31 +41,34 @@ class Tracing(FrozenArrays):
 
 
 def tracing_of(data: bytes, pattern: Pattern) -> Tracing:
-    """Any image that Pillow reads, as large as fits the sheet's bounding box."""
-    image, width, height = _stored(data)
+    """An image file's contents, as large as fits the sheet's bounding box."""
+    image, width, height = stored_image(data)
     low, high = pattern.vertices.min(axis=0), pattern.vertices.max(axis=0)
     half = np.array([width, height]) * ((high - low) / (width, height)).min() / 2
     return Tracing(image, (low + high) / 2 + half * [(-1, 1), (1, 1), (-1, -1)])
 
 
-def _stored(data: bytes) -> tuple[bytes, int, int]:
+def stored_image(data: bytes) -> tuple[bytes, int, int]:
+    """The file as a `Tracing` holds it, and its width and height in pixels."""
     from PIL import Image, ImageOps
 
     try:
-        # EPS is left out, since Pillow would run a program to draw it.
-        Image.init()
-        with Image.open(io.BytesIO(data), formats=[name for name in Image.ID if name != "EPS"]) as image:
+        with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
+        with image:
             image.load()
             upright = image.getexif().get(_ORIENTATION_TAG, 1) == 1
-            if image.format in STORED_FORMATS and upright and max(image.size) <= MOST_PIXELS_ACROSS:
+            if image.format in STORED_FORMATS and upright and max(image.size) <= LARGEST_TEXTURE:
                 return data, *image.size
             photograph = image.format in ("JPEG", "MPO")
             tidy = ImageOps.exif_transpose(image) or image
-            if tidy.mode.startswith("I;16"):
+            if tidy.mode.startswith("I"):
                 tidy = Image.fromarray((np.asarray(tidy) >> 8).astype(np.uint8))
             tidy = tidy.convert("RGB" if photograph else "RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise InputError("it is no image, or is damaged or too large") from None
-    tidy.thumbnail((MOST_PIXELS_ACROSS, MOST_PIXELS_ACROSS))
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError(f"it has over {Image.MAX_IMAGE_PIXELS:,} pixels") from None
+    except (OSError, ValueError, SyntaxError):
+        raise InputError(f"it is damaged, or is in none of {', '.join(IMAGE_FORMATS)}") from None
+    tidy.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
     tidy.save(stored := io.BytesIO(), "JPEG" if photograph else "PNG", quality=90)
     return stored.getvalue(), *tidy.size

@@ -81,12 +81,18 @@ def _perpendicular(bench: Bench) -> Asking[Change]:
 
 
 def _extend(bench: Bench) -> Asking[Change]:
-    def offered(line: PickedLine) -> Preview:
-        return _first_stop(bench, line.segment[1], direction(*line.segment))
+    def whole(line: PickedLine) -> Floats:
+        """All of the straight line that was clicked, ending at the end that is nearer to the click."""
+        edges = line.selection.edges
+        ends = bench.sheet.snapper.straight_line(int(edges[0]))[1] if len(edges) else line.segment
+        return ends[np.argsort(-np.hypot(*(ends - line.clicked).T))]
 
-    line = yield from asking.line(bench, "Click a line, near the end to extend.", preview=offered)
-    way = direction(*line.segment)
-    return Add((yield from asking.run_to(bench, line.segment[1], [way], marks(line.segment))))
+    def offered(line: PickedLine) -> Preview:
+        ends = whole(line)
+        return _first_stop(bench, ends[1], direction(*ends))
+
+    ends = whole((yield from asking.line(bench, "Click a line, near the end to extend.", preview=offered)))
+    return Add((yield from asking.run_to(bench, ends[1], [direction(*ends)], marks(ends))))
 
 
 def _mirror_line(bench: Bench) -> Asking[Change]:

@@ -37,6 +37,8 @@ class Preview:
     """(n, 2) the points that were picked. Draw dots."""
 
     def __add__(self, other: Preview) -> Preview:
+        if NO_PREVIEW in (self, other):
+            return other if self is NO_PREVIEW else self
         return Preview(
             joined([self.lines, other.lines]),
             joined([self.others, other.others]),

@@ -319,7 +319,7 @@ class Editor:
                 self._live = self._live and replace(self._live, after=self._state)
                 if not live:
                     self.end_live()
-            self.selection, self.message = outcome.selection, outcome.note
+            self.selection, self.message, self.failed = outcome.selection, outcome.note, False
 
     def generate(self, kind: str, parameters: Mapping[str, Any] = MappingProxyType({})) -> None:
         """Replaces the pattern by a generator's, on the same paper. It is live: call it whenever a control
@@ -364,7 +364,7 @@ class Editor:
         """Starts on another design, with no history. `saved=False` is for recovered work."""
         with self._changing():
             self._history, self._live, self._saved = History(), None, design if saved else None
-            self.symmetry = Symmetry()
+            self.symmetry, self.tool = Symmetry(), self._lasting_tool
             self._show(State(design, NOTHING))
             self._restart()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import itertools
 import json
 import math
@@ -20,6 +21,7 @@ Json = dict[str, Any]
 FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
+TRACING_KEY = "creaselab:tracing"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -64,11 +66,19 @@ def encode_fold(design: Design) -> tuple[bytes, list[str]]:
         "frame_unit": unit_of(design),
         **_mesh_keys(pattern),
         **extras,
+        **_tracing_keys(design),
     }
     lines = (
         f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items()
     )
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), warnings
+
+
+def _tracing_keys(design: Design) -> Json:
+    if (tracing := design.tracing) is None:
+        return {}
+    placing = {"corners": tracing.corners.ravel().tolist(), "opacity": tracing.opacity}
+    return {TRACING_KEY: {**placing, "image": base64.b64encode(tracing.image).decode()}}
 
 
 def _mesh_keys(pattern: Pattern) -> Json:

@@ -72,6 +72,8 @@ class Capacity:
             found.append(f"holds no material ({design.material.name})")
         if design.pins or design.rigid:
             found.append("holds no pins or rigid faces")
+        if design.tracing:
+            found.append("holds no image to trace")
         return found
 
     def _lost_credits(self, design: Design) -> list[str]:

@@ -10,6 +10,7 @@ from creaselab.formats.fold import (
     PINS_KEY,
     RIGID_KEY,
     SHEET_SIZE_KEY,
+    TRACING_KEY,
     VERSION_KEY,
     Json,
 )
@@ -21,7 +22,7 @@ from creaselab_mesh.pattern import Pattern
 
 _LINKS = ("frame_parent", "frame_inherit", "parent", "inherit")
 _REWRITTEN = frozenset(
-    {"file_spec", "file_version", "file_creator", "file_title", "file_author", "file_frames"}
+    {"file_spec", "file_version", "file_creator", "file_title", "file_author", "file_frames", TRACING_KEY}
     | {VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY, GUIDES_KEY, PINS_KEY, RIGID_KEY, FOREIGN_FRAMES_KEY}
 )
 

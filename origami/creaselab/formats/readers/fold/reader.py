@@ -28,6 +28,7 @@ from creaselab.formats.readers.fold.document import (
 )
 from creaselab.formats.readers.fold.extras import gather_extras
 from creaselab.formats.readers.fold.holds import with_holds
+from creaselab.formats.readers.fold.traced_image import with_tracing
 from creaselab.formats.readers.surfaces import (
     TURNED_BY_ROUNDING,
     in_plane,
@@ -213,7 +214,7 @@ def with_paper(design: Design, document: Json, frame: Frame) -> Design:
             design = replace(design, material=read_material(material))
         except InputError as error:
             raise InputError(f"{MATERIAL_KEY}: {error}") from None
-    return with_holds(design, document)
+    return with_tracing(with_holds(design, document), document)
 
 
 def read_guides(document: Json) -> Floats:
