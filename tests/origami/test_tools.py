@@ -410,3 +410,15 @@ def test_symmetry_applies_to_drawing_flipping_moving_and_erasing(steps, count):
     assert (len(moved), len(editor.selection)) == (count, 1)
     assert described([(0.625, 0.25), (0.625, 0.375)], "V") < moved
     assert creases(drag(editor, (0.625, 0.3), button="right").design) == set()
+
+
+def test_symmetry_about_the_middle_follows_the_sheet():
+    editor = do(Editor(), "symmetry-turn-3", "sheet-triangle")
+    assert editor.symmetry.centre == pytest.approx((0.5, math.sqrt(3) / 6))
+    assert do(editor, "undo").symmetry.centre == pytest.approx((0.5, 0.5))
+
+
+def test_creases_that_lose_their_paper_are_mentioned():
+    assert "dropped" in do(editor_with(DIAGONAL), "sheet-a4").message
+    assert "dropped" in do(editor_with(DIAGONAL), "select-mountain", "move", (0, 0), (0.5, 0)).message
+    assert not do(editor_with(STROKE), "select-mountain", "move", (0, 0), (0.5, 0), "sheet-a4").message

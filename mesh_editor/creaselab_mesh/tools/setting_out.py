@@ -7,7 +7,6 @@ import numpy as np
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.constructions import regular_polygon
 from creaselab_mesh.generators.parameters import Parameter
-from creaselab_mesh.pen import Pen
 from creaselab_mesh.plane import box, chain, heading, length, shift
 from creaselab_mesh.symmetry import HIGHEST_ORDER, Symmetry
 from creaselab_mesh.tools import asking
@@ -15,11 +14,9 @@ from creaselab_mesh.tools.asking import aids, dots
 from creaselab_mesh.tools.changes import Change, MoveImage, Reshape
 from creaselab_mesh.tools.tool import NO_PREVIEW, Ask, Asking, Bench, Pick, Preview, Tool
 
-_BORDER = Pen("B")
-
 
 def _outline(polygon: Floats) -> Preview:
-    return Preview(_BORDER.draw(chain(polygon, closed=True)))
+    return Preview(aids=chain(polygon, closed=True))
 
 
 def _polygon(bench: Bench) -> Asking[Change]:
@@ -29,8 +26,8 @@ def _polygon(bench: Bench) -> Asking[Change]:
         pick = yield Ask(
             "Click the next corner" + (", or the first one or Enter to close the sheet." if enough else "."),
             "point",
-            dots(*corners) + Preview(_BORDER.draw(chain(np.array(corners)))),
-            lambda pick: Preview(_BORDER.draw([corners[-1], pick.point])) + aids([pick.point, corners[0]]),
+            dots(*corners) + Preview(aids=chain(np.array(corners))),
+            lambda pick: aids([corners[-1], pick.point], [pick.point, corners[0]]),
             origin=corners[-1],
             by_drag=True,
             optional=enough,

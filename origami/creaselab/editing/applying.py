@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,6 +26,8 @@ from creaselab_mesh.tools import changes
 
 MOST_NEW_LINES = 200_000
 """In one edit, so that a slip of the finger gets a message and not a frozen window."""
+SAME_LENGTH = 1e-5
+"""The share by which joining their ends may shorten some lines."""
 
 
 @dataclass(frozen=True)
@@ -246,7 +249,8 @@ def _transformed(start: Outcome, change: changes.Transform, twins: Selection, sy
         return start.with_added(images, select=len(change.matrices) == 1)
     leaving = Selection(edits.copyable_edges(pattern, twins.edges), twins.guides)
     result = start.without(leaving).with_added(images)
-    return replace(result, selection=result.sheet.along(images_of(lines, change.matrices).segments))
+    landed = result.sheet.along(images_of(lines, change.matrices).segments)
+    return Outcome(result.design, landed, _loss_note(lines, result.sheet.lines(landed)))
 
 
 def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
@@ -267,8 +271,12 @@ def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
 
 def _reshaped(start: Outcome, polygon: Floats) -> Outcome:
     pattern, creases = edits.blank_sheet(polygon), start.sheet.lines(start.sheet.of_kinds("MVUFC"))
-    try:
-        pattern, note = edits.add_lines(pattern, creases).pattern, ""
-    except InputError:
-        note = "None of the creases lay on the new sheet."
-    return replace(replace(start, selection=NOTHING).with_pattern(pattern), note=note)
+    with suppress(InputError):  # They may all miss the new sheet, and the note says so.
+        pattern = edits.add_lines(pattern, creases).pattern
+    result = replace(start, selection=NOTHING).with_pattern(pattern)
+    return replace(result, note=_loss_note(creases, result.sheet.lines(result.sheet.of_kinds("MVUFC"))))
+
+
+def _loss_note(before: Drawing, after: Drawing) -> str:
+    was, now = (lengths_of(lines.segments[:, 1] - lines.segments[:, 0]).sum() for lines in (before, after))
+    return "What lay off the paper, or on its edge, was dropped." if now < (1 - SAME_LENGTH) * was else ""

@@ -29,6 +29,7 @@ from creaselab.editing.pointer import NO_HOVER, Drag, Hover, Pointer, hover_at, 
 from creaselab.editing.toolbox import PARAMETERS, TOOLS
 from creaselab.generating import generate
 from creaselab.tracing import tracing_of
+from creaselab_mesh.arrays import Floats
 from creaselab_mesh.edits import Remap
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.foldability import Violation
@@ -42,6 +43,10 @@ from creaselab_mesh.tools.lines import ERASE, LINE
 from creaselab_mesh.tools.tool import NO_PREVIEW, Bench, Pick, Preview, Tool
 
 Button = Literal["left", "right"]
+
+
+def _bounds(points: Floats) -> list[tuple[float, float]]:
+    return [(column.min(), column.max()) for column in points.T]
 
 
 class Editor:
@@ -76,6 +81,8 @@ class Editor:
         self._saved: Design | None = self.design
         self._subscribers: list[Callable[[], object]] = []
         self._depth = 0
+        self._centred = False
+        """Whether the symmetry follows the middle of the sheet."""
         self._sheet = Sheet(self.design.pattern, self.design.guides, self.snap)
         self._lasting_tool = self.tool
         self._gesture = Gesture(self.tool, self._bench())
@@ -258,6 +265,7 @@ class Editor:
         with self._changing():
             x, y = self.sheet.centre.tolist()
             self.symmetry = Symmetry((x, y), order, None if mirror is None else math.radians(mirror))
+            self._centred = True
 
     def select(self, selection: Selection) -> None:
         """For instance `select(Selection(edges=np.array([3])))`, when a crease is clicked in another view."""
@@ -308,7 +316,7 @@ class Editor:
         """
         with self._changing():
             if isinstance(change, Symmetry):
-                self.symmetry = change
+                self.symmetry, self._centred = change, False
                 return
             if not live:
                 self.end_live()
@@ -384,7 +392,11 @@ class Editor:
         return self._drag.gesture if self._drag else self._gesture
 
     def _show(self, state: State) -> None:
+        old, new = self.design.pattern.vertices, state.design.pattern.vertices
         self.design, self.selection = state.design, state.selection
+        if self.symmetry and self._centred and new is not old and _bounds(new) != _bounds(old):
+            x, y = self.sheet.centre.tolist()
+            self.symmetry = replace(self.symmetry, centre=(x, y))
 
     def _bench(self) -> Bench:
         return Bench(self.sheet, self.pen, self.selection, self.options)
