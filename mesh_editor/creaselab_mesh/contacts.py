@@ -69,7 +69,7 @@ def find_contacts(
                 local = (places[vertex] - start) * turn
                 own = (vertex == tail) | (vertex == head)
                 aside = np.abs(local.imag)
-                crossing &= ~own & (aside > tolerance + SIDE_NOISE * np.abs(local.real))
+                crossing &= ~own & (aside > np.maximum(tolerance, SIDE_NOISE * np.abs(local.real)))
                 sides.append(local.imag > 0)
                 near = np.flatnonzero((aside <= reach) & ~own)
                 distances = np.abs(local[near] - np.clip(local[near].real, 0, lengths[edge[near]]))

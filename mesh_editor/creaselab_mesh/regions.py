@@ -12,13 +12,15 @@ import numpy as np
 import shapely
 
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.contacts import cross, find_contacts
+from creaselab_mesh.contacts import cross, find_contacts, lengths_of
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import best_of_groups, components
 
 FIRST_TIE_CANDIDATES = 8
 TIE_WIDENING = 4
 MAX_TIE_ROUNDS = 100
+# Sorting this many distances takes less than importing SciPy, which an edit can't wait for.
+FEW_DISTANCES = 100_000
 # Ties lead this way. It is askew, so that in a row or column of holes each has a neighbour ahead.
 FORWARD = (0.93, 0.37)
 
@@ -120,11 +122,9 @@ def tie_islands(points: Floats, edges: Ints, tips: Ints, clearance: float, fines
     ties = np.empty((0, 2), np.intp)
     if not len(tips):
         return ties
-    from scipy.spatial import KDTree
-
-    tree, count, ahead = KDTree(points), FIRST_TIE_CANDIDATES, advance(points)
+    count, ahead = FIRST_TIE_CANDIDATES, advance(points)
     for _ in range(MAX_TIE_ROUNDS):
-        nearest = np.asarray(tree.query(points[tips], min(count, len(points)))[1])
+        nearest = nearest_vertices(points, tips, min(count, len(points)))
         offers = np.column_stack([np.repeat(tips, nearest.shape[1]), nearest.ravel()])
         offers = offers[ahead[offers[:, 1]] > ahead[offers[:, 0]]]
         offers = offers[~obstructed(points, np.concatenate([edges, ties]), offers, clearance)]
@@ -137,6 +137,15 @@ def tie_islands(points: Floats, edges: Ints, tips: Ints, clearance: float, fines
             return ties
     x, y = points[tips[0]]
     raise InputError(f"the lines near ({x:.6g}, {y:.6g}) can't be tied to the face around them")
+
+
+def nearest_vertices(points: Floats, tips: Ints, count: int) -> Ints:
+    """(n, count) the points closest to each tip, nearest first."""
+    if len(tips) * len(points) <= FEW_DISTANCES:
+        return np.argsort(lengths_of(points - points[tips, None]), axis=1, kind="stable")[:, :count]
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree(points).query(points[tips], count)[1])
 
 
 def obstructed(points: Floats, edges: Ints, offers: Ints, clearance: float) -> Bools:

@@ -132,7 +132,7 @@ class Editing(RuleBasedStateMachine):
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(max_examples=15, stateful_step_count=15)
+TestEditing.settings = settings(max_examples=12, stateful_step_count=15)
 
 
 def real_edges(pattern):

@@ -55,6 +55,13 @@ def test_only_a_tiny_gap_is_closed(gap, faces):
     assert np.array_equal(pattern.vertices[:4], SQUARE.vertices)
 
 
+def test_an_end_that_misses_by_just_the_joining_distance_touches_or_crosses():
+    reach = edits.joining_distance(SQUARE.vertices)
+    for x in reach + np.spacing(reach) * np.array([-1, 0, 1, 100]):
+        lines = draw(("V", (x, 4), (-1, 4)), ("M", (0, 8), (10, 8)))
+        assert facts(edits.add_lines(SQUARE, lines).pattern)[1:] == (2, pytest.approx(100, abs=10 * reach))
+
+
 def test_an_island_is_tied_until_it_is_joined_and_again_when_it_is_freed():
     island = drawn(("M", (4, 5), (6, 5)))
     assert facts(island) == ("BBBBJM", 1, 100)
@@ -186,6 +193,7 @@ def test_a_whole_sheet_is_mirrored_or_doubled_with_its_hole():
         (edits.assign, [[0], "M", math.nan], "180 degrees"),
         (edits.transform_edges, [[0], shift(1, 1)], "whole loop"),
         (edits.transform_edges, [[0], [[1, 0, 0], [1, 0, 0]]], "squash"),
+        (edits.transform_edges, [[0, 1, 2, 3], shift(1e12, 0)], "run together"),
         (edits.transform_edges, [[0], np.eye(3)], "two rows"),
     ],
 )

@@ -30,7 +30,7 @@ def test_a_long_list_is_cut_short_unless_all_is_asked_for(tmp_path, capsys):
     assert main(["check", path]) == 1
     out = capsys.readouterr().out
     assert "at (1, 10): A crease stops here" in out
-    assert out.endswith("and 5 more; --all lists them\n25 of 25 inner vertices can't fold flat.\n")
+    assert out.endswith("and 5 more; --all lists them\nChecked 25 inner vertices; 25 can't fold flat.\n")
     main(["check", path, "--all"])
     assert capsys.readouterr().out.count("A crease stops here") == 25
 

@@ -10,10 +10,11 @@ import shapely
 from numpy.typing import ArrayLike
 
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.audit import edge_fault
 from creaselab_mesh.contacts import lengths_of
 from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.edits.borders import OPEN_OUTLINE
-from creaselab_mesh.edits.patch import joining_distance, marked
+from creaselab_mesh.edits.patch import JOINING, joining_distance, marked
 from creaselab_mesh.edits.remap import Edited, Remap, looked_up
 from creaselab_mesh.edits.rework import rework
 from creaselab_mesh.errors import InputError
@@ -137,7 +138,11 @@ def transform_edges(pattern: Pattern, edges: ArrayLike, matrix: ArrayLike, copy:
         return unchanged(pattern)
     points = pattern.vertices @ affine[:, :2].T + affine[:, 2]
     if not copy and len(chosen) == len(without_ties(pattern, np.arange(len(pattern.edges)))):
-        return moved_sheet(pattern, points, mirrored=bool(np.linalg.det(affine[:, :2]) < 0))
+        moved = moved_sheet(pattern, points, mirrored=bool(np.linalg.det(affine[:, :2]) < 0))
+        coarse = scales_of(points[pattern.edges]).rounding > JOINING * moved.pattern.size
+        if coarse or (not math.isclose(largest, least) and edge_fault(moved.pattern)):
+            raise InputError("That would squash the sheet, or move it so far, that its lines run together.")
+        return moved
     lines = Drawing(points[pattern.edges[chosen]], pattern.assignments[chosen], pattern.angles[chosen])
     if not copy and (lines.assignments == "B").any():
         outline = outline_edges(pattern)
@@ -147,7 +152,9 @@ def transform_edges(pattern: Pattern, edges: ArrayLike, matrix: ArrayLike, copy:
     added = add_lines(cleared.pattern, lines)
     remap, drawn = cleared.remap.then(added.remap), looked_up(chosen, added.drawn)
     if not copy:
-        remap = replace(remap, edges=np.where(drawn >= 0, drawn, remap.edges))
+        # A crease that lands on the border leaves it the border that it was.
+        landed = (drawn >= 0) & (added.pattern.assignments == pattern.assignments[drawn])
+        remap = replace(remap, edges=np.where(landed, drawn, remap.edges))
     return Edited(added.pattern, remap, drawn)
 
 
@@ -171,7 +178,6 @@ def outline_edges(pattern: Pattern) -> Ints:
 
 
 def moved_sheet(pattern: Pattern, points: Floats, mirrored: bool) -> Edited:
-    scales_of(points[pattern.edges])
     starts, corners = pattern.face_starts, np.arange(len(pattern.face_vertices))
     if mirrored:
         corners = np.repeat(starts[:-1] + starts[1:] - 1, np.diff(starts)) - corners

@@ -44,7 +44,7 @@ def fault_lines(faults: Sequence[Violation], every: bool) -> list[str]:
 def summary(faults: Sequence[Violation], checked: int, partial: int) -> list[str]:
     if faults:
         faulty = len({fault.vertex for fault in faults})
-        lines = [f"{faulty:,} of {inner_vertices(checked)} can't fold flat."]
+        lines = [f"Checked {inner_vertices(checked)}; {faulty:,} can't fold flat."]
     elif checked:
         lines = [f"No fault at {inner_vertices(checked)}. Whether whole layers collide was not tested."]
     else:
