@@ -7,6 +7,7 @@ from ctypes.util import find_library
 from importlib.metadata import version
 from typing import Any
 
+from creaselab.editing.desktop import examine_desktop
 from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.cuda.compiler import compilers
 from creaselab_kernels.cuda.gpu import shared_gpu
@@ -17,7 +18,7 @@ INSTRUCTIONS = {"avx2": "AVX2 and FMA, 8 floats at a time", "portable": "128-bit
 
 
 def diagnose() -> dict[str, Any]:
-    cpu, cuda = Cpu(), diagnose_gpu()
+    cpu, cuda, desktop = Cpu(), diagnose_gpu(), examine_desktop()
     return {
         "version": version("creaselab"),
         "python": platform.python_version(),
@@ -29,6 +30,7 @@ def diagnose() -> dict[str, Any]:
         "sparse_solver": "built-in supernodal Cholesky",
         "triangulator": f"{library()} {version(library())}",
         "opengl": find_library("GL") or find_library("OpenGL"),
+        "window": {"usable": not desktop.problem, "problem": desktop.problem, "opengl": desktop.opengl},
     }
 
 

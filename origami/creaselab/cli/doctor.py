@@ -28,11 +28,18 @@ def run(arguments: argparse.Namespace) -> int:
         "Vectors": facts["vector_instructions"],
         "Sparse solver": facts["sparse_solver"],
         "Triangulator": facts["triangulator"],
-        "OpenGL": f"{facts['opengl'] or 'not found'}; pictures are drawn without it",
+        "Window": "can be used" if facts["window"]["usable"] else f"not usable: {facts['window']['problem']}",
+        "OpenGL": opengl_row(facts),
     }
     for label, value in rows.items():
         print(f"{label:<15}{value}")
     return 0
+
+
+def opengl_row(facts: dict[str, Any]) -> str:
+    if not facts["window"]["usable"]:
+        return f"{facts['opengl'] or 'not found'}; pictures are drawn without it"
+    return str(facts["window"]["opengl"] or "not usable, so the window draws the fold in software")
 
 
 def gpu_row(cuda: dict[str, Any]) -> str:

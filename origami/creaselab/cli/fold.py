@@ -15,13 +15,12 @@ from creaselab.cli.inputs import add_input_arguments, load_design, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar, waiting_bar
 from creaselab.folding import DEFAULT_REFINE, fold
-from creaselab.formats.models import ANIMATED, MODEL_WRITERS, model_writer_for
+from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, model_writer_for
 from creaselab.model import Model
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.terms.arms import Arm
 from creaselab_mesh.errors import InputError
 
-ANIMATION_FRAMES = 36
 WRONG_WAY_SHOWN = 3
 
 

@@ -19,8 +19,9 @@ from creaselab_mesh.errors import InputError
 REPAIRS_SHOWN_OF_A_KIND = 3
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="the crease pattern")
+def add_input_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
+    count = "?" if optional else None
+    parser.add_argument("file", metavar="FILE", type=Path, nargs=count, help="the crease pattern")
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--tolerance",
@@ -47,12 +48,17 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_design(arguments: argparse.Namespace, *, quiet: bool = False) -> Design:
     """Reads FILE, applies the options, and unless `quiet` tells standard error what was repaired."""
-    material = None if arguments.material is None else material_named(arguments.material)
-    size = None if arguments.size is None else parse_size(arguments.size)
     design = load(arguments.file, tolerance=arguments.tolerance, line_map=parse_map(arguments.map))
+    design = apply_paper_options(design, arguments)
     if not quiet:
         for line in summarise_repairs(design.repairs):
             print(printable(f"{arguments.file}: {line}"), file=sys.stderr)
+    return design
+
+
+def apply_paper_options(design: Design, arguments: argparse.Namespace) -> Design:
+    material = None if arguments.material is None else material_named(arguments.material)
+    size = None if arguments.size is None else parse_size(arguments.size)
     return replace(design, material=material or design.material, sheet_size=size or design.sheet_size)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 # Each name is a module beside this one, with `add_arguments(parser)` and `run(arguments) -> int`.
 # Only the one that is asked for is imported, so that the command starts fast.
 COMMANDS = {
+    "edit": "open the window, to draw a pattern and watch it fold (the default)",
     "fold": "fold a crease pattern, and write the model or pictures of it",
     "info": "counts, size, crease lengths, and what was repaired on reading",
     "convert": "write a crease pattern in another format",
@@ -42,6 +43,7 @@ def dispatch(words: list[str]) -> int:
     from creaselab_kernels.device import BackendError
     from creaselab_mesh.errors import InputError
 
+    bare, words = not words, words or ["edit"]
     parser = argparse.ArgumentParser(prog="creaselab", description="Fold origami crease patterns.")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
@@ -51,10 +53,14 @@ def dispatch(words: list[str]) -> int:
             command.add_arguments(subparser)
             subparser.add_argument("--json", action="store_true", help="print one JSON object")
             subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(words or ["--help"])
+    arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))
     except (InputError, BackendError) as error:
+        if bare:
+            parser.print_help()
+            print(f"\ncreaselab: {error}", file=sys.stderr)
+            return 0
         print(f"creaselab: {error}", file=sys.stderr)
         return BAD_INPUT
     except MemoryError:

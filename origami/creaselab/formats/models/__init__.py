@@ -53,6 +53,7 @@ MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
     }
 )
 ANIMATED = (".gif", ".glb", ".gltf")
+ANIMATION_FRAMES = 36
 
 
 def model_writer_for(path: Path) -> ModelWriter:

@@ -1,0 +1,134 @@
+"""Builds menus and toolbars from rows of the command tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenu, QToolBar, QToolButton, QWidget
+
+from creaselab.editing.commands import Command
+from creaselab.editing.editor import Editor
+from creaselab.editing.toolbox import TOOLS
+from creaselab_gui.dialogs import keys_of, native_keys
+from creaselab_gui.icons import ICONS, icon_for
+from creaselab_gui.theme import Theme
+
+MENU_ORDER = ("File", "Edit", "Draw", "Construct", "Sheet", "Fold", "View", "Help")
+MNEMONICS = {"Fold": "F&old"}
+ICON_SIZE = QSize(24, 24)
+TOOL_COLUMNS = 2
+
+
+class Actions:
+    def __init__(
+        self, window: QMainWindow, editor: Editor, rows: Iterable[Command], run: Callable[[str], None]
+    ) -> None:
+        self._window, self._editor = window, editor
+        self.rows = {row.name: row for row in sorted(rows, key=_menu_rank)}
+        self.menus: dict[str, QMenu] = {}
+        self._actions: dict[str, QAction] = {}
+        self._groups: dict[str, str] = {}
+        self._states: dict[str, tuple[bool, bool]] = {}
+        for row in self.rows.values():
+            action = self._actions[row.name] = QAction(row.label, window, checkable=row.checked is not None)
+            action.setShortcuts(keys_of(row))
+            action.setToolTip(_tooltip(row))
+            action.setIconVisibleInMenu(row.checked is None or row.name in TOOLS)
+            action.triggered.connect(partial(self._trigger, run, row.name))
+            self._place(row.menu, row.group).addAction(action)
+        editor.subscribe(self.refresh)
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def refresh(self) -> None:
+        editor = self._editor
+        for name, row in self.rows.items():
+            state = (row.enabled(editor), bool(row.checked and row.checked(editor)))
+            if self._states.get(name) != state:
+                self._states[name] = state
+                self[name].setEnabled(state[0])
+                self[name].setChecked(state[1])
+        for name, step in (("undo", editor.undo_label), ("redo", editor.redo_label)):
+            self[name].setText(f"{self.rows[name].label} {(step or '').lower()}".strip())
+
+    def paint(self, theme: Theme) -> None:
+        for name, action in self._actions.items():
+            action.setIcon(icon_for(name, theme))
+
+    def main_bar(self, groups: Iterable[Iterable[str]], labelled: Iterable[str]) -> QToolBar:
+        bar = _toolbar("main", "Toolbar")
+        for number, group in enumerate(groups):
+            if number:
+                bar.addSeparator()
+            bar.addActions([self[name] for name in group])
+        for name in labelled:
+            if isinstance(button := bar.widgetForAction(self[name]), QToolButton):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return bar
+
+    def tool_bar(self) -> QToolBar:
+        """Every tool that has an icon, with the drawing tools first."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for row in sorted(self.rows.values(), key=lambda row: row.menu == "Edit"):
+            if row.name in TOOLS and row.name in ICONS:
+                groups.setdefault((row.menu, row.group if row.menu == "Construct" else ""), []).append(
+                    row.name
+                )
+        bar = _toolbar("tools", "Tools")
+        for number, names in enumerate(groups.values()):
+            if number:
+                bar.addSeparator()
+            grid = QGridLayout(block := QWidget())
+            grid.setContentsMargins(0, 0, 0, 0)
+            grid.setSpacing(1)
+            for place, name in enumerate(names):
+                button = QToolButton()
+                button.setIconSize(ICON_SIZE)
+                button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+                button.setDefaultAction(self[name])
+                grid.addWidget(button, *divmod(place, TOOL_COLUMNS))
+            bar.addWidget(block)
+        return bar
+
+    def _trigger(self, run: Callable[[str], None], name: str, _: bool = False) -> None:
+        self._states.pop(name, None)  # Qt has toggled the tick, whatever the command goes on to do.
+        try:
+            run(name)
+        finally:
+            self.refresh()
+
+    def _place(self, path: str, group: str) -> QMenu:
+        """The menu, made if it is new, and ready for a row of this group."""
+        if path not in self.menus:
+            above, _, title = path.rpartition("/")
+            parent = self._place(above, group) if above else self._window.menuBar()
+            self.menus[path] = parent.addMenu(title if above else MNEMONICS.get(title, f"&{title}"))
+            self.menus[path].setToolTipsVisible(True)
+            self.menus[path].aboutToShow.connect(self.refresh)
+        elif self._groups[path] != group:
+            self.menus[path].addSeparator()
+        self._groups[path] = group
+        return self.menus[path]
+
+
+def _menu_rank(row: Command) -> float:
+    """A menu that is not listed comes before Help."""
+    top = row.menu.split("/")[0]
+    return MENU_ORDER.index(top) if top in MENU_ORDER else len(MENU_ORDER) - 1.5
+
+
+def _tooltip(row: Command) -> str:
+    keys = f" &nbsp; {escape(native_keys(row))}" if row.shortcut else ""
+    return f"<nobr><b>{escape(row.label.rstrip('.'))}</b>{keys}</nobr><br>{escape(row.help)}"
+
+
+def _toolbar(name: str, title: str) -> QToolBar:
+    bar = QToolBar(title, movable=False, iconSize=ICON_SIZE)
+    bar.setObjectName(name)
+    bar.toggleViewAction().setVisible(False)
+    return bar

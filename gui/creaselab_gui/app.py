@@ -1,0 +1,65 @@
+"""Starts Qt, and runs the window until it is closed."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QStandardPaths, QTimer
+from PySide6.QtWidgets import QApplication
+
+from creaselab.editing.document import Opened
+from creaselab.formats.atomic import write_files
+from creaselab_gui.window import MainWindow
+
+HOME_VARIABLE = "CREASELAB_HOME"
+SETTLE_MILLISECONDS = 200
+KILLED_BY = 128
+"""Plus the signal's number, the exit status."""
+
+
+def home_folder() -> Path:
+    """For preferences, autosaves and thumbnails."""
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(os.environ.get(HOME_VARIABLE) or Path(data, "creaselab")).absolute()
+
+
+def open_window(opened: Opened | None, theme: str | None, screenshot: Path | None) -> int:
+    """The exit status."""
+    application = QApplication.instance() or QApplication(["creaselab"])
+    window = MainWindow(home_folder(), theme)
+    sys.excepthook = lambda _kind, error, _trace: window.report(error)
+    # Python runs these between Qt's events; the window's timers see to it that there are some.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: application.exit(KILLED_BY + received))
+    if screenshot:
+        return _photograph(window, opened, screenshot)
+    if opened:
+        window.files.adopt(opened)
+    window.restore_size()
+    window.show()
+    QTimer.singleShot(0, window, lambda: window.greet(with_gallery=opened is None))
+    status = application.exec()
+    if window.isVisible():
+        window.shut_down(keep_work=True)
+    return status
+
+
+def _photograph(window: MainWindow, opened: Opened | None, path: Path) -> int:
+    """Asks nothing, and leaves the recent files and any work to recover as they are."""
+    if opened:
+        window.files.start(opened.design, opened.source)
+    window.show()
+    timer = QTimer(window, interval=SETTLE_MILLISECONDS)
+    timer.timeout.connect(lambda: QApplication.exit(0) if window.fold.is_settled else None)
+    timer.start()
+    status = QApplication.exec()
+    try:
+        if not status:
+            window.grab().save(picture := QBuffer(), "PNG")
+            write_files({path: bytes(picture.data().data())})
+    finally:
+        window.shut_down(keep_work=False)
+    return status

@@ -1,0 +1,131 @@
+"""Asks what to export, and shows how it is going."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from creaselab.editing.editor import Editor
+from creaselab.editing.exporting import Export, export_model, export_pattern
+from creaselab.formats.models import MODEL_WRITERS
+from creaselab.formats.writers import WRITERS
+from creaselab_gui.dialogs import CutterDialog, ask, choose_output
+from creaselab_gui.files import Files
+from creaselab_gui.fold import FoldPane
+from creaselab_gui.notices import Notices
+from creaselab_gui.panels.form import sentence
+
+POLL_MILLISECONDS = 50
+PATTERN_NAMES = {
+    ".svg": "SVG drawing",
+    ".pdf": "PDF to print",
+    ".png": "PNG picture",
+    ".dxf": "DXF drawing",
+    ".cp": "Oriedita or ORIPA lines",
+    ".opx": "ORIPA",
+    ".ori": "Oriedita",
+    ".orh": "Orihime",
+}
+MODEL_NAMES = {
+    ".png": "PNG picture",
+    ".gif": "GIF animation",
+    ".glb": "glTF animation, binary",
+    ".gltf": "glTF animation",
+    ".obj": "OBJ mesh",
+    ".stl": "STL mesh",
+}
+
+
+class Exports(QObject):
+    """One at a time, beside the editing."""
+
+    def __init__(
+        self, window: QWidget, editor: Editor, files: Files, fold: FoldPane, notices: Notices
+    ) -> None:
+        super().__init__(window)
+        self._window, self._editor, self._files, self._fold = window, editor, files, fold
+        self._notices = notices
+        self.running: Export | None = None
+        self._cutter: CutterDialog | None = None
+        self._bar: QProgressBar
+        self._poll = QTimer(self, interval=POLL_MILLISECONDS)
+        self._poll.timeout.connect(self._look)
+
+    def pattern(self) -> None:
+        if path := self._choose("Export the crease pattern", ".svg", _kinds(WRITERS, PATTERN_NAMES)):
+            self._begin(export_pattern(self._editor.design, [path]))
+
+    def cutter(self) -> None:
+        dialog = self._cutter = self._cutter or CutterDialog(self._window)
+        if not dialog.exec():
+            return
+        suffix = dialog.kind.value
+        paths = [self._choose("Export for a cutter", suffix, _kinds([suffix], PATTERN_NAMES), "-cut")]
+        if paths[0] and dialog.both_sides:
+            paths.append(
+                self._choose("Export the back", suffix, _kinds([suffix], PATTERN_NAMES), "-cut-back")
+            )
+        if all(paths):
+            self._begin(export_pattern(self._editor.design, list(filter(None, paths)), dialog.cutter))
+
+    def model(self) -> None:
+        kinds = _kinds(MODEL_WRITERS, MODEL_NAMES)
+        if path := self._choose("Export the folded model", ".png", kinds, "-folded"):
+            self._begin(export_model(self._fold.model(), path, self._fold.view))
+
+    def cancel(self) -> None:
+        if self.running and self.running.cancel():
+            self._end()
+            self._editor.say("The export was cancelled, and nothing was written.")
+
+    def _choose(self, title: str, suffix: str, kinds: dict[str, str], tag: str = "") -> Path | None:
+        document = self._files.document
+        path = choose_output(
+            self._window, title, document.suggested_path(suffix, self._files.folder, tag), kinds
+        )
+        if path and document.is_source(path):
+            detail = "This design was read from it. An export may hold less than the file does now."
+            answer = ask(
+                self._window, f"Replace {path.name}?", detail, ("Choose another...", "Replace"), "Replace"
+            )
+            if answer != "Replace":
+                return self._choose(title, suffix, kinds, tag) if answer else None
+        return path
+
+    def _begin(self, export: Export) -> None:
+        self.running = export
+        for path in export.paths:
+            self._files.document.exporting_to(path)
+        notice = self._notices.post("exporting", f"Exporting {export.paths[0].name}", {"Cancel": self.cancel})
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self._bar.setMaximumWidth(220)
+        notice.row.insertWidget(1, self._bar)
+        self._poll.start()
+
+    def _end(self) -> None:
+        self.running = None
+        self._poll.stop()
+        self._notices.withdraw("exporting", "export")
+
+    def _look(self) -> None:
+        if (export := self.running) is None:
+            return
+        if not export.outcome.done():
+            if "exporting" in self._notices.shown:
+                share = export.share
+                self._bar.setMaximum(0 if share is None else 100)
+                self._bar.setValue(round(100 * (share or 0)))
+            return
+        self._end()
+        done = f"Exported {' and '.join(path.name for path in export.paths)}."
+        if warnings := export.outcome.result():
+            self._notices.post("export", "\n".join([done, *map(sentence, warnings)]))
+        self._editor.say(done)
+
+
+def _kinds(suffixes: Iterable[str], names: dict[str, str]) -> dict[str, str]:
+    offered = list(suffixes)
+    return {end: names.get(end, end[1:].upper()) for end in (*names, *offered) if end in offered}
