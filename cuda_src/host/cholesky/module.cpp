@@ -91,7 +91,7 @@ class Cholesky {
 
 NB_MODULE(_cholesky, module) {
     nb::class_<Cholesky>(module, "Cholesky")
-        .def(nb::init<const IndexList&, const IndexList&, const std::string&>())
+        .def(nb::init<const IndexList&, const IndexList&, const std::string&>(), nb::call_guard<nb::gil_scoped_release>())
         .def_prop_ro("operations", &Cholesky::operations)
         .def("factorise", &Cholesky::factorise)
         .def("solve", &Cholesky::solve);

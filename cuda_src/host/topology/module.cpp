@@ -1,6 +1,8 @@
 // creaselab_kernels._topology: index work that is done once for each lattice.
 #include <nanobind/stl/vector.h>
 
+#include <optional>
+
 #include "sparsity.h"
 #include "tiling.h"
 
@@ -27,8 +29,10 @@ nb::tuple tile(const std::vector<IndexRows>& stencils, const std::vector<int>& b
     if (body_ends.empty() || body_ends.front() < 1 || !std::is_sorted(body_ends.begin(), body_ends.end())) {
         throw std::invalid_argument("the bodies' ends must rise");
     }
+    std::optional<nb::gil_scoped_release> unlocked(std::in_place);
     Tiler tiler(stencils, body_ends.back());
     for (const int end : body_ends) tiler.cover(end, slot_budget);
+    unlocked.reset();
     nb::list elements;
     for (std::vector<int>& rows : tiler.elements) elements.append(to_numpy(std::move(rows)));
     return nb::make_tuple(
@@ -42,6 +46,7 @@ nb::tuple hessian_pattern(
     const std::vector<IndexList>& elements
 ) {
     const std::size_t tiles = tile_vertices.size() - 1;
+    std::optional<nb::gil_scoped_release> unlocked(std::in_place);
     Sparsity sparsity(stencils, tile_vertices(tiles));
     std::vector<int> destinations;
     std::vector<long long> tile_destinations;
@@ -58,6 +63,7 @@ nb::tuple hessian_pattern(
             }
         }
     }
+    unlocked.reset();
     return nb::make_tuple(
         to_numpy(std::move(sparsity.row_starts)), to_numpy(std::move(sparsity.columns)),
         to_numpy(std::move(destinations)), to_numpy(std::move(tile_destinations))

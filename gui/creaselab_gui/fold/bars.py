@@ -130,8 +130,7 @@ class FoldBar(QWidget):
         self.backend.show_value(request.backend)
         tone, headline, details = summarise(controls)
         dot = f'<span style="color: {TONES[tone]}">\N{BLACK CIRCLE}</span>'
-        self.report.setText(f"{dot} <b>{headline}</b>&nbsp; {html.escape(details)}")
-        self.report.setToolTip(f"<p>{html.escape(details)}</p>" if details else "")
+        self.report.setText(f"{dot} <b>{headline}</b><br>{html.escape(details)}")
         colour = self.palette().color(QPalette.ColorRole.ButtonText)
         if self._icons_for != (controls.playing, colour):
             self._icons_for = controls.playing, colour
@@ -145,8 +144,8 @@ class FoldBar(QWidget):
             self._size_report()
 
     def _size_report(self) -> None:
-        # A fixed height keeps the view above from jumping as the text comes and goes.
-        self.report.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        # Room for two lines keeps the view above from jumping as the text comes and goes.
+        self.report.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
 
     def _lay_out(self) -> None:
         self._size_report()

@@ -5,7 +5,6 @@ An OpenGL widget would make Qt compose the whole window with OpenGL, and leave i
 
 from __future__ import annotations
 
-import os
 import re
 
 import numpy as np
@@ -31,8 +30,8 @@ from creaselab.render.corners import CORNER, CornerBuilder, Corners
 from creaselab.render.raster import AMBIENT, lamps
 from creaselab.render.shot import Look, Shot
 from creaselab_gui.fold import shaders
+from creaselab_gui.fold.pictures import OpenGlError
 
-VARIABLE = "CREASELAB_OPENGL"
 VERSION = (3, 3)
 SAMPLES = 4
 EMULATORS = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render", re.IGNORECASE)
@@ -46,16 +45,10 @@ GL_TRIANGLES, GL_LEQUAL, GL_DEPTH_TEST, GL_FLOAT, GL_RENDERER = 0x4, 0x203, 0xB7
 GL_DEPTH_BUFFER_BIT, GL_COLOR_BUFFER_BIT = 0x100, 0x4000
 
 
-class OpenGlError(Exception):
-    """Says why OpenGL can't be used."""
-
-
 class OpenGlPainter:
     """Use it on the window's thread."""
 
     def __init__(self) -> None:
-        if os.environ.get(VARIABLE, "").strip() == "0":
-            raise OpenGlError(f"{VARIABLE} is 0")
         wanted = QSurfaceFormat()
         wanted.setVersion(*VERSION)
         wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)

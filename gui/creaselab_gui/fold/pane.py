@@ -103,6 +103,7 @@ class FoldPane(QWidget):
         self.controls.update(seconds)
         self._refresh_controls()
         self.viewport.refresh()
+        self.bar.backend.setToolTip(f"Where the solver runs.\nDrawing: {self.viewport.pictures.renderer}.")
         self._was_moving = self.controls.playing or self.viewport.is_animating
         if self._was_moving:
             self._wind()

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import logging
+import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QImage
 
 from creaselab.editing.background import Background
 from creaselab.editing.showing import Shown
 from creaselab.render.shot import Shot, SoftwarePainter
-from creaselab_gui.fold.opengl import OpenGlError, OpenGlPainter
+
+if TYPE_CHECKING:
+    from creaselab_gui.fold.opengl import OpenGlPainter
+
+OPENGL_VARIABLE = "CREASELAB_OPENGL"
+
+
+class OpenGlError(Exception):
+    """Says why OpenGL can't be used."""
 
 
 class Picture(NamedTuple):
@@ -38,8 +46,8 @@ class Pictures:
     def renderer(self) -> str:
         """What draws the moving pictures, for the user."""
         if self.why_no_opengl:
-            return f"The software renderer, since {self.why_no_opengl}"
-        return f"OpenGL on {self._opengl.renderer}" if self._opengl else ""
+            return f"the software renderer, since {self.why_no_opengl}"
+        return f"OpenGL on {self._opengl.renderer}" if self._opengl else "not begun"
 
     @property
     def is_idle(self) -> bool:
@@ -49,13 +57,12 @@ class Pictures:
         self._wanted = shot
         if not self.why_no_opengl:
             try:
-                self._opengl = self._opengl or OpenGlPainter()
+                self._opengl = self._opengl or open_opengl()
                 if self._opengl.is_quick_for(shot):
                     self.latest = Picture(self._opengl.paint(shot.scaled(pixel_ratio)), shot, shown, False)
                     return
             except OpenGlError as error:
                 self.why_no_opengl = str(error)
-                logging.getLogger(__name__).info("%s", self.renderer)
         self._in_software(shot, shown, pixel_ratio, fine=False)
 
     def refine(self, shot: Shot, shown: Shown, pixel_ratio: float) -> None:
@@ -83,3 +90,13 @@ class Pictures:
                 self.latest = Picture(image.convertToFormat(QImage.Format.Format_RGB32), shot, shown, fine)
 
         thread.ask(paint)
+
+
+def open_opengl() -> OpenGlPainter:
+    if os.environ.get(OPENGL_VARIABLE, "").strip() == "0":
+        raise OpenGlError(f"{OPENGL_VARIABLE} is 0")
+    try:
+        from creaselab_gui.fold.opengl import OpenGlPainter
+    except ImportError as error:
+        raise OpenGlError(f"OpenGL's library does not load: {error}") from None
+    return OpenGlPainter()

@@ -8,8 +8,8 @@ from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.live import CANCELLED
 from creaselab.report import Report
 
-SHORTFALL_DEGREES = 5.0
-"""Creases that miss their targets by more than this on average are worth a warning."""
+CLOSE_PERCENT = 5.0
+"""A fold that ends further than this from the slider is worth a warning."""
 
 
 class Summary(NamedTuple):
@@ -36,19 +36,24 @@ def summarise(controls: FoldControls) -> Summary:
 
 
 def summary_of(report: Report) -> Summary:
-    wrong, crossings = len(report.wrong_way_edges), report.crossings
+    wrong, reached, asked = len(report.wrong_way_edges), 100 * report.reached, abs(report.percent)
     facts = [
-        f"reached {100 * report.reached + 0.0:z.0f}% of {abs(report.percent):.0f}% asked",
         f"strain {report.strain_max:.2%}",
-        f"{wrong:,} {'crease' if wrong == 1 else 'creases'} the wrong way"
-        if wrong
-        else "no crease the wrong way",
-        f"{crossings:,} {'crossing' if crossings == 1 else 'crossings'}" if crossings else "no crossings",
+        f"{counted(wrong, 'crease')} the wrong way",
+        counted(report.crossings, "crossing"),
         *filter(None, [report.reason, report.backend_note]),
     ]
-    is_good = report.converged and not wrong and not crossings and report.angle_mean <= SHORTFALL_DEGREES
-    headline = "At rest" if report.converged else "Not at rest"
+    is_good = (
+        report.converged and not wrong and not report.crossings and abs(reached - asked) <= CLOSE_PERCENT
+    )
+    headline = f"{'At rest' if report.converged else 'Not at rest'}, {reached:z.0f}% folded"
+    if round(reached) != round(asked):
+        headline += f" ({asked:.0f}% asked)"
     return Summary("good" if is_good else "doubtful", headline, sentence(", ".join(facts)))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{f'{count:,}' if count else 'no'} {noun}s"
 
 
 def sentence(text: str) -> str:

@@ -62,7 +62,11 @@ class Showing:
         self._notify()
         if shape and live.settled:
             self._inspector.ask(lambda: self._inspect(live, shape))
-        elif shape and abs(live.percent) > STACKED_PERCENT and not self._layers_for(live):
+        elif (
+            shape
+            and abs(live.percent) > STACKED_PERCENT
+            and (live.request.passing or not self._layers_for(live))
+        ):
             self._inspector.ask(lambda: self._stack(live, shape))
 
     def close(self) -> None:
@@ -84,18 +88,20 @@ class Showing:
         return layers if mesh is live.mesh and abs(percent - live.percent) < 100 - STACKED_PERCENT else None
 
     def _stack(self, live: LiveFrame, shape: Shape) -> None:
-        if not self._layers_for(live):
-            surface = build_surface(shape.mesh, shape.surface.positions, live.percent)
-            self._layers = shape.mesh, live.percent, surface.layers
+        self._inspected = Shown(live, self._stacked(live, shape))
+
+    def _stacked(self, live: LiveFrame, shape: Shape) -> Shape:
+        surface = build_surface(shape.mesh, shape.surface.positions, live.percent)
+        self._layers = shape.mesh, live.percent, surface.layers
+        return replace(shape, surface=surface)
 
     def _inspect(self, live: LiveFrame, shape: Shape) -> None:
         try:
-            surface = build_surface(shape.mesh, shape.surface.positions, live.percent)
-            self._layers = shape.mesh, live.percent, surface.layers
+            shape = self._stacked(live, shape)
             # A flat sheet is best seen at a slant, so that its first crease shows which way it goes.
             is_folded = live.percent and shape.mesh.driven.any()
-            orientation = choose_orientation(shape.mesh, surface) if is_folded else FIRST_ORIENTATION
-            self._inspected = Shown(live, replace(shape, surface=surface), live.model(), orientation)
+            orientation = choose_orientation(shape.mesh, shape.surface) if is_folded else FIRST_ORIENTATION
+            self._inspected = Shown(live, shape, live.model(), orientation)
         except Exception as error:  # Else the view would wait for this for ever.
             problem = f"the shape can't be measured: {error!r}"
             self._sketched = Shown(replace(live, frame=None, problem=problem), None)
