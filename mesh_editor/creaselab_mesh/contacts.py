@@ -1,21 +1,16 @@
-"""Where segments cross or nearly touch, found through Shapely's spatial index."""
+"""Where segments cross or nearly touch."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
-from numpy.typing import NDArray
 
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.neighbours import nearby_edges, overlapping_boxes
 
 MAX_CROSSINGS = 1_000_000
-MAX_NEIGHBOUR_PAIRS = 200_000_000
-PAIRS_IN_A_BATCH = 100_000
-FIRST_BATCH, LARGEST_BATCH = 16, 512
 # Radians. Which side of a line a point is on means nothing when it is this nearly in line.
 SIDE_NOISE = 1e-14
 
@@ -49,7 +44,7 @@ def find_contacts(
 ) -> Contacts:
     """Lists vertices within `reach` of an edge, and crossings of edges whose ends miss by over `tolerance`.
 
-    With `probes`, only the pairs that include one of those edges are examined.
+    With `probes`, those edges are examined against the others, and neither among themselves.
     """
     places = points[:, 0] + 1j * points[:, 1]
     starts, spans = places[edges[:, 0]], places[edges[:, 1]] - places[edges[:, 0]]
@@ -59,7 +54,7 @@ def find_contacts(
     found = [(none, none, np.empty(0))]
     crossings: list[Ints] = [np.empty((0, 2), np.intp)]
     crossing_count = 0
-    for pair in overlapping_boxes(along_main_direction(places[edges]), reach, probes):
+    for pair in nearby_edges(places, edges, reach, probes):
         crossing = np.ones(pair.shape[1], bool)
         for edge, other in (pair, pair[::-1]):
             tail, head, start, turn = edges[edge, 0], edges[edge, 1], starts[edge], turns[edge]
@@ -90,34 +85,3 @@ def close_points(points: Floats, distance: float) -> Ints:
     for pair in overlapping_boxes(np.stack([points, points], axis=1), distance):
         pairs.append(pair[:, lengths_of(points[pair[0]] - points[pair[1]]) <= distance].T)
     return np.concatenate(pairs)
-
-
-def along_main_direction(ends: NDArray[np.complex128]) -> Floats:
-    """Turns segments so that most run along an axis: the boxes of slanting pleats would all overlap."""
-    spans = ends[:, 1] - ends[:, 0]
-    direction = np.angle(np.sum(np.abs(spans) * np.exp(4j * np.angle(spans)))) / 4
-    turned = (ends - ends[:1, :1]) * np.exp(-1j * direction)
-    return np.stack([turned.real, turned.imag], axis=-1)
-
-
-def overlapping_boxes(segments: Floats, reach: float, probes: Ints | None = None) -> Iterator[Ints]:
-    """Batches (2, n) of the pairs of segments whose boxes come within `reach`, each pair once."""
-    if not len(segments):
-        return
-    low, high = np.minimum(segments[:, 0], segments[:, 1]), np.maximum(segments[:, 0], segments[:, 1])
-    diagonals = np.asarray(shapely.linestrings(np.stack([low - reach / 2, high + reach / 2], axis=1)))
-    tree = shapely.STRtree(diagonals)
-    probes = np.arange(len(segments)) if probes is None else probes
-    passive = np.ones(len(segments), bool)
-    passive[probes] = False
-    start, size, total = 0, FIRST_BATCH, 0
-    while start < len(probes):
-        batch = probes[start : start + size]
-        asked, met = tree.query(diagonals[batch])
-        total += len(met)
-        if total > MAX_NEIGHBOUR_PAIRS:
-            raise InputError("too many long lines run close together for their crossings to be found")
-        asked = batch[asked]
-        yield np.stack([asked, met])[:, (asked < met) | passive[met]]
-        start += size
-        size = min(max(size * PAIRS_IN_A_BATCH // len(met), 1), LARGEST_BATCH)

@@ -15,7 +15,7 @@ def find_paper(regions: Regions, border: Bools) -> Bools:
     """Which regions are paper.
 
     A region that touches a crease is paper. Those with only borders around them alternate inwards:
-    sheet, hole, island.
+    sheet, hole, island. A frame around the sheet is no paper.
     """
     sides, count = regions.of_edges, regions.outside + 1
     paper = np.zeros(count, bool)
@@ -27,6 +27,7 @@ def find_paper(regions: Regions, border: Bools) -> Bools:
     neighbours = neighbours[neighbours[:, 0] != neighbours[:, 1]]
     known = np.zeros(count, bool)
     known[regions.outside] = True
+    known |= page_frames(regions, paper)
     while len(neighbours := neighbours[~known[neighbours].all(axis=1)]):
         frontier = np.concatenate([neighbours, neighbours[:, ::-1]])
         frontier = frontier[known[frontier[:, 0]]]
@@ -38,6 +39,16 @@ def find_paper(regions: Regions, border: Bools) -> Bools:
         patches = components(count, inner[(~paper[inner] & ~known[blocks[inner]]).all(axis=1)])
         known |= np.isin(patches, patches[reached])
     return paper
+
+
+def page_frames(regions: Regions, creased: Bools) -> Bools:
+    """The blank outermost regions around a sheet with creases: the margin between it and a page's frame."""
+    both_ways = np.concatenate([regions.of_edges, regions.of_edges[:, ::-1]])
+    outermost, around = np.zeros((2, len(creased)), bool)
+    outermost[both_ways[both_ways[:, 1] == regions.outside, 0]] = True
+    around[both_ways[np.tile(regions.on_rim, 2) & creased[both_ways[:, 1]], 0]] = True
+    frames: Bools = outermost & around & ~creased
+    return frames
 
 
 def black_network(regions: Regions, blank: Bools) -> Bools:

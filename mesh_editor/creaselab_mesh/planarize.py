@@ -28,7 +28,8 @@ from creaselab_mesh.repairs import (
 )
 from creaselab_mesh.tolerance import Scales, join_lines, scales_of
 
-MAX_SEGMENTS = 2_000_000
+# Twice what a grid of a million vertices has.
+MAX_SEGMENTS = 4_000_000
 # Where lines overlap, the lowest rank stays, and then the line drawn last, which is the one on top.
 RANKS = {"C": 0, "M": 1, "V": 1, "U": 2, "F": 3, "B": 4, "J": 5}
 

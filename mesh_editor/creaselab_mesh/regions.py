@@ -122,15 +122,19 @@ def tie_islands(points: Floats, edges: Ints, tips: Ints, clearance: float, fines
     ties = np.empty((0, 2), np.intp)
     if not len(tips):
         return ties
-    count, ahead = FIRST_TIE_CANDIDATES, advance(points)
+    used = np.unique(edges)  # A sliver that vanished leaves a point that would hold nothing.
+    count, tries, ahead = FIRST_TIE_CANDIDATES, 1, advance(points)
     for _ in range(MAX_TIE_ROUNDS):
-        nearest = nearest_vertices(points, tips, min(count, len(points)))
-        offers = np.column_stack([np.repeat(tips, nearest.shape[1]), nearest.ravel()])
-        offers = offers[ahead[offers[:, 1]] > ahead[offers[:, 0]]]
+        nearest = used[nearest_vertices(points[used], np.searchsorted(used, tips), min(count, len(used)))]
+        forward = ahead[nearest] > ahead[tips, None]
+        rows, columns = np.nonzero(forward & (forward.cumsum(axis=1) <= tries))
+        offers = np.column_stack([tips[rows], nearest[rows, columns]])
         offers = offers[~obstructed(points, np.concatenate([edges, ties]), offers, clearance)]
         offers = offers[best_of_groups(offers[:, 0])]
         if len(offers) < len(tips):
-            count, clearance = min(count * TIE_WIDENING, len(points)), max(clearance / TIE_WIDENING, finest)
+            count, clearance = min(count * TIE_WIDENING, len(used)), max(clearance / TIE_WIDENING, finest)
+        if len(offers) < forward.any(axis=1).sum():
+            tries = min(tries * TIE_WIDENING, len(used))
         offers = np.delete(offers, find_contacts(points, offers, 0, 0).crossings.max(axis=1), axis=0)
         ties, tips = np.concatenate([ties, offers]), np.setdiff1d(tips, offers[:, 0])
         if not len(tips):
@@ -156,5 +160,5 @@ def obstructed(points: Floats, edges: Ints, offers: Ints, clearance: float) -> B
     )
     blocked = np.zeros(count + len(offers), bool)
     blocked[contacts.edges] = True
-    blocked[contacts.crossings[contacts.crossings.min(axis=1) < count]] = True
+    blocked[contacts.crossings] = True
     return blocked[count:]

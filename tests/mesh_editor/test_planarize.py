@@ -231,3 +231,25 @@ def test_too_many_crossings_are_refused(monkeypatch):
     lines = [("M", *ends) for k in range(10, 100, 10) for ends in ([(k, 0), (k, 100)], [(0, k), (100, k)])]
     with pytest.raises(InputError, match="cross more than 50 times"):
         planarize(draw(SHEET, *lines))
+
+
+def test_the_frame_of_a_page_is_no_paper():
+    found = planarize(draw(box(-5, -9, 15, 19), box(0, 0, 10, 10), ("M", (0, 0), (10, 10)), box(6, 1, 8, 3)))
+    pattern = found.pattern
+    assert loop_areas(pattern.vertices, pattern.face_starts, pattern.face_vertices).sum() == 96
+    assert [repair.kind for repair in found.repairs] == ["dropped"] * 4
+
+
+def test_ties_between_many_holes_are_no_crossings(monkeypatch):
+    monkeypatch.setattr("creaselab_mesh.contacts.MAX_CROSSINGS", 300)
+    corners = 0.05 * np.exp(2j * np.pi * np.arange(17) / 16)
+    holes = [("B", *((x + p.real, y + p.imag) for p in corners)) for x in range(12) for y in range(12)]
+    pattern = planarize(draw(box(-1, -1, 12, 12), *holes)).pattern
+    assert (pattern.face_count, (pattern.assignments == "J").sum()) == (1, 144)
+    assert audit(pattern) is None
+
+
+def test_a_hole_is_not_tied_to_a_sliver_that_vanished():
+    pattern = planarize(draw(box(0, 0, 10, 10), box(2, 2, 3, 3), ("M", (4, 3.5), (4, 3.5)))).pattern
+    assert len(pattern.vertices) == 8
+    assert audit(pattern) is None
