@@ -91,7 +91,7 @@ def test_hidden_layers_and_other_files_are_left_out_and_listed(tmp_path):
 
 
 def test_a_coloured_outline_is_the_border_and_lettering_is_left_out():
-    document = ezdxf.new()
+    document = ezdxf.new(units=4)
     space = document.modelspace()
     space.add_lwpolyline([(0, 0), (90, 0), (90, 50), (0, 50)], close=True, dxfattribs={"color": 5})
     space.add_line((20, 0), (30, 50), RED)
@@ -120,3 +120,47 @@ def test_blocks_that_never_end_are_refused(levels, each, last, words):
 def test_a_polyline_in_an_unknown_section_is_not_drawn():
     with pytest.raises(InputError, match="no lines"):
         read_dxf(encoded(sheet()[0]).replace(b"ENTITIES", b"OTHER"))
+
+
+def test_layers_that_only_say_fold_hold_no_cuts_and_sublayers_count():
+    document, space = sheet()
+    space.add_line((0, -20), (0, 20), {"layer": "Crease", "color": 3})
+    space.add_line((5, -20), (5, 20), {"layer": "Crease", "color": 5})
+    space.add_line((9, -20), (9, 20), {"layer": "Default$Mountain"})
+    assert "".join(read_dxf(encoded(document)).drawing.assignments) == "BBBBUVM"
+
+
+@pytest.mark.parametrize("height", [0, 9])
+def test_whatever_is_not_level_is_listed(height):
+    document, space = sheet()
+    points = [(0, 0, 5), (9, 3, 5 + height), (12, 9, 5), (15, 9, 5)]
+    space.add_line(*points[:2], RED)
+    space.add_polyline3d(points, dxfattribs=RED)
+    space.add_open_spline(points, dxfattribs=RED)
+    space.add_circle((0, 0), 9, {"color": 1, "extrusion": (0, height, -9)})
+    repairs = read_dxf(encoded(document)).repairs
+    assert sum("XY plane" in repair.message for repair in repairs) == 4 * bool(height)
+
+
+def test_an_upright_drawing_is_refused():
+    document = ezdxf.new()
+    document.modelspace().add_polyline3d([(0, 0, 0), (9, 0, 0), (9, 0, 9)], close=True)
+    with pytest.raises(InputError, match=r"POLYLINE.*stands upright"):
+        read_dxf(encoded(document))
+
+
+def test_a_unit_that_makes_the_sheet_huge_is_noted():
+    assert [repair.kind for repair in read_dxf(encoded(sheet(units=6)[0])).repairs] == ["unit"]
+    assert not read_dxf(encoded(sheet(units=4)[0])).repairs
+
+
+def test_only_our_own_extended_data_is_an_angle():
+    document, space = sheet()
+    line = space.add_line((0, -20), (0, 20), RED)
+    line.set_xdata("ACAD", [(1040, 30.0)])
+    assert read_dxf(encoded(document)).drawing.angles[-1] == -math.pi
+    line.set_xdata("CREASELAB", [(1040, 90.0)])
+    assert read_dxf(encoded(document, "bin")).drawing.angles[-1] == -math.pi / 2
+    line.set_xdata("CREASELAB", [(1040, 200.0)])
+    with pytest.raises(InputError, match="200 is not from 0 to 180"):
+        read_dxf(encoded(document))

@@ -166,3 +166,18 @@ def test_arrays_follow_faces_whose_slopes_overflow():
     points = [[0, 0], [2, 1e-320], [2, 2], [0, 2]]
     names = saved(read(SQUARE | EXTRAS | CROSSED | {"vertices_coords": points}))["faces_app:name"]
     assert sorted(names) == ["lower", "lower", "upper", "upper"]
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+def test_the_outside_listed_as_a_face_is_no_fold(tmp_path, winding):
+    document = {
+        "vertices_coords": [[0, 0], [2, 0], [2, 1], [0, 3]],
+        "edges_vertices": [[0, 1], [1, 2], [2, 3], [3, 0], [0, 2]],
+        "edges_assignment": list("BBBBV"),
+        "faces_vertices": [face[::winding] for face in ([0, 1, 2], [0, 2, 3], [3, 2, 1, 0])],
+    }
+    (tmp_path / "a.fold").write_text(json.dumps(document))
+    design = load(tmp_path / "a.fold")
+    assert design.pattern.face_count == 2
+    assert design.pattern.vertices[3].tolist() == [0, 3 * winding]
+    assert [repair.kind for repair in design.repairs] == ["faces"]

@@ -208,7 +208,7 @@ FLOODS = {
     "prose.cp": lambda: b"words\n" * 10**5,
     "segments.orh": lambda: b"<?>\n?,_\n<?>\n" + b"?,0,0,1,1\n" * (limits.MAX_SEGMENTS + 1),
     "segments.ori": lambda: b'{"lineSegments":[' + b'{"a":0},' * (limits.MAX_SEGMENTS + 1),
-    "vertices.obj": lambda: b"\nv 0 0 0" * (limits.MAX_SEGMENTS + 1),
+    "vertices.obj": lambda: b"\nv 0 0 0" * (2 * limits.MAX_SEGMENTS + 1),
     "entities.dxf": lambda: b"0\nSECTION\n2\nENTITIES\n" + b"0\nLINE\n" * (limits.MAX_ELEMENTS + 1),
     "lists.fold": lambda: b'{"a":[' + b"[]," * limits.MAX_JSON_CONTAINERS,
     "nesting.fold": lambda: b'{"a":' + b"[" * 201 + b"]" * 201 + b"}",

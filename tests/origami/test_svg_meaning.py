@@ -20,7 +20,7 @@ OTHER_ENDS = 'x1="0" y1="20" x2="200" y2="80"'
         "B": "#000 black #231F20 #333",
         "M": "#F00 RED crimson #ed1c24 #ff005c rgb(100%,0%,0%) hsl(0,100%,50%) darkred",
         "V": "#00f royalblue #2e3192 #29abe2 #314f69 navy",
-        "F": "#ff0 gray lightgray #64c8c8",
+        "F": "#ff0 gray lightgray cyan",
         "U": "#f0f orchid orange #ffc800",
         "C": "#0f0 limegreen green",
         "J": "gold",
@@ -234,3 +234,33 @@ def test_credits():
     got = read(f"<title> &lt;First&gt;\n one</title>{work}{RED}")
     assert (got.title, got.author) == ("<First> one", "A & B")
     assert read(f"<g><title>Tooltip</title></g>{work}{RED}").title == "Second"
+
+
+@pytest.mark.parametrize(
+    ("group", "line_map"),
+    [('id="Guides" stroke="black"', None), ('stroke="#64c8c8"', None), ('stroke="teal"', {"teal": "guide"})],
+)
+def test_guides_are_kept_apart_from_the_creases(group, line_map):
+    guides = f'<g {group}><path d="M-10 30H210"/></g>'
+    imported = read(f'{BORDER}{guides}<line {ENDS} stroke="red"/>', line_map=line_map)
+    assert creases(imported) == ["M-180"]
+    assert imported.guides.tolist() == [[[-10, 70], [210, 70]]]
+
+
+def test_a_fill_is_the_sheet_where_no_border_is_drawn():
+    page, fold = '<rect width="200" height="100" fill="white"/>', '<path d="M75 25L125 75" stroke="red"/>'
+    diamond = '<polygon points="100,0 150,50 100,100 50,50" fill="tan"/>'
+    drawing = read(page + diamond + fold).drawing
+    assert drawing.segments[drawing.assignments == "B", 0].tolist() == [
+        [100, 100],
+        [150, 50],
+        [100, 0],
+        [50, 50],
+    ]
+    assert read(page + fold).drawing.assignments.tolist() == ["M"]
+    assert len(read(BORDER + diamond + fold).drawing.segments) == 5
+
+
+@pytest.mark.parametrize("word", ["null", "undefined", "NaN"])
+def test_an_opacity_that_a_script_left_unset_is_ignored(word):
+    assert creases(read(f'{BORDER}<line {ENDS} stroke="red" opacity="{word}"/>')) == ["M-180"]

@@ -77,13 +77,16 @@ def test_dxf_is_in_millimetres_with_y_up_and_oripas_colours(tmp_path):
     assert colours == {"MountainLine": 1, "ValleyLine": 5, "BorderLine": 3}
 
 
-def test_svg_reopens_with_its_letters_angles_and_size(tmp_path):
+@pytest.mark.parametrize("suffix", [".svg", ".dxf"])
+def test_a_drawing_reopens_with_its_letters_angles_guides_and_size(tmp_path, suffix):
     drawing = draw(
         box(0, 0, 9, 4), *((letter, (x, 0), (x + 0.5, 4)) for x, letter in enumerate("MVFUJMC", 1))
     )
+    guides = np.array([[(-1, 1), (5, 3.5)]])
     angles = drawing.angles * np.linspace(0.1, 1, len(drawing.angles))
-    design = Design(planarize(replace(drawing, angles=angles)).pattern, sheet_size=0.237)
-    back = load(written(design, tmp_path, ".svg"))
+    design = Design(planarize(replace(drawing, angles=angles)).pattern, sheet_size=0.237, guides=guides)
+    back = load(written(design, tmp_path, suffix))
+    assert (back.guides - back.pattern.vertices.min(axis=0)) * 9 / back.pattern.size == pytest.approx(guides)
 
     def edges(pattern):
         middles = (pattern.vertices - pattern.vertices.min(axis=0))[pattern.edges].mean(axis=1) / pattern.size
@@ -184,8 +187,8 @@ def test_the_page_shows_the_title_as_it_is(tmp_path):
         (".opx", "cuts angles size material"),
         (".ori", "cuts hinges angles size material author"),
         (".orh", "cuts hinges angles size material author"),
-        (".svg", "guides material"),
-        (".dxf", "angles material"),
+        (".svg", "material"),
+        (".dxf", "material"),
         (".pdf", "angles material"),
         (".png", "angles material"),
         (".obj", "cuts hinges guides material"),

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 from tinycss2 import color4
 
+from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 from creaselab_mesh.repairs import LINE_NAMES
 
 Colour = tuple[int, int, int]
@@ -19,6 +21,12 @@ Colour = tuple[int, int, int]
 
 IGNORED = ""
 """In place of a FOLD letter: the line is no part of the pattern."""
+
+DXF_APPLICATION = "CREASELAB"
+"""Under this name, an entity's extended data holds the size of its fold angle in degrees."""
+DXF_ANGLE_CODE = 1040
+
+LETTER_NAMES = {**LINE_NAMES, GUIDE: "guide"}
 
 STANDARD_COLOURS: dict[Colour, str] = {
     (0, 0, 0): "B",
@@ -29,7 +37,8 @@ STANDARD_COLOURS: dict[Colour, str] = {
     (0, 255, 0): "C",
 }
 
-_RABBIT_EAR_JOIN = (255, 215, 0)
+# Rabbit Ear's join, and Oriedita's auxiliary line.
+_EXACT_COLOURS = {(255, 215, 0): "J", (100, 200, 200): GUIDE}
 # Red, orange, yellow, green, cyan, blue, magenta and red again, and the hues in degrees that divide them.
 _HUE_LETTERS = "MUFCFVUM"
 _HUE_LIMITS = (22, 49, 70, 165, 190, 270, 330)
@@ -44,7 +53,8 @@ _WORDS = {
         "B": "border borders boundary boundaries outline",
         "M": "mountain mountains",
         "V": "valley valleys",
-        "F": "flat facet facets auxiliary aux",
+        "F": "flat facet facets",
+        GUIDE: "guide guides auxiliary aux construction",
         "U": "unassigned free",
         "C": "cut cuts slit slits",
         "J": "join joins",
@@ -90,8 +100,8 @@ def is_grey(colour: Colour) -> bool:
 
 def letter_of_colour(colour: Colour) -> str:
     """Goes by hue, because palettes vary far more in how light and how pure their red and blue are."""
-    if colour == _RABBIT_EAR_JOIN:
-        return "J"
+    if colour in _EXACT_COLOURS:
+        return _EXACT_COLOURS[colour]
     if not is_grey(colour):
         return _HUE_LETTERS[bisect(_HUE_LIMITS, 360 * colorsys.rgb_to_hsv(*colour)[0])]
     if max(colour) <= 255 * _LIGHTEST_BLACK:
@@ -151,9 +161,13 @@ class LineMap:
         """The kind for the first of a line's colour and lower-case layer names that the map holds."""
         return next((self.kinds[key] for key in keys if key in self.kinds), None)
 
-    def unused(self, keys: set[Colour | str]) -> list[str]:
+    def unused(self, keys: set[Colour | str]) -> list[Repair]:
         """The entries that match none of a file's colours and names."""
-        return [entry for entry, meant in self.spellings.items() if keys.isdisjoint(meant)]
+        return [
+            Repair("map", f"No line has the colour or layer {entry!r} of the map.")
+            for entry, meant in self.spellings.items()
+            if keys.isdisjoint(meant)
+        ]
 
 
 def _parse_kind(key: str, value: str) -> LineKind:
@@ -164,7 +178,7 @@ def _parse_kind(key: str, value: str) -> LineKind:
     if letter is None:
         raise InputError(
             f"the map reads {key!r} as {value!r}; "
-            "use mountain, valley, border, cut, flat, free, join or ignore"
+            "use mountain, valley, border, cut, flat, free, join, guide or ignore"
         )
     if not colon:
         return LineKind(letter)

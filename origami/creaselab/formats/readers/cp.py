@@ -6,7 +6,6 @@ import re
 
 from creaselab.formats.readers.imported import Imported, ScreenLines
 from creaselab.formats.readers.limits import MAX_SEGMENTS
-from creaselab.formats.readers.meaning import GUIDE
 from creaselab.formats.readers.text import (
     check_matches,
     decode_text,
@@ -17,6 +16,7 @@ from creaselab.formats.readers.text import (
 )
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 
 # Orihime writes the number of each of its other colours, plus one.
 LETTERS = dict.fromkeys(range(12), GUIDE) | {1: "B", 2: "M", 3: "V"}

@@ -9,11 +9,14 @@ import numpy as np
 
 from creaselab.design import Design
 from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
-from creaselab.formats.readers.meaning import GUIDE, signed_angles
+from creaselab.formats.readers.meaning import signed_angles
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 from creaselab_mesh.planarize import planarize
+
+ONLY_GUIDES = "there are only auxiliary lines, and no border or crease"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,7 @@ class Imported:
 def design_of(imported: Imported, tolerance: float | None) -> Design:
     """Finds the faces of a file of loose lines."""
     if not len(imported.drawing.segments) and len(imported.guides):
-        raise InputError("there are only auxiliary lines, and no border or crease")
+        raise InputError(ONLY_GUIDES)
     found = planarize(imported.drawing, tolerance)
     design = Design(
         found.pattern,

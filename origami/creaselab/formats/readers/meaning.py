@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from creaselab.formats.line_kinds import Colour, is_grey, letter_of_colour
 from creaselab_mesh.arrays import Floats, Letters
-from creaselab_mesh.drawing import Repair
 
-GUIDE = "G"
-"""In place of a FOLD letter: an auxiliary line, which neither folds nor divides faces."""
 # Oriedita's valleys are #a2a2a2. The greys of guide lines (gray, silver, lightgray) lie outside this range.
 _VALLEY_GREYS = range(0x90, 0xB1)
 
@@ -42,13 +38,3 @@ def shade_of(colour: Colour, dashes: str | None) -> str:
 def signed_angles(letters: Letters, sizes: Floats) -> Floats:
     angles: Floats = np.select([letters == "V", letters == "M"], [sizes, -sizes], 0.0)
     return angles
-
-
-def report_guesses(notes: list[tuple[str, str]]) -> list[Repair]:
-    """One repair for each different guess among (note, place) pairs, at the first place it was made."""
-    counts = Counter(note for note, _ in notes)
-    places = dict(reversed(notes))
-    return [
-        Repair("guess", f"{note} ({count:,} shape{'s' * (count > 1)}).", place=places[note])
-        for note, count in counts.items()
-    ]

@@ -36,7 +36,7 @@ from creaselab_mesh.planarize import planarize
 # Freeform Origami and Origami Simulator, and then ORIPA. Type 1 is also Oriedita's border.
 LETTERS = {0: "B", 1: "F", 2: "V", 3: "M"}
 ORIPA_LETTERS = {0: "F", 1: "B", 2: "M", 3: "V", 4: "U"}
-_MAX_CORNERS = 8 * MAX_SEGMENTS
+_MAX_CORNERS = 12 * MAX_SEGMENTS
 _MARK = re.compile(r"#?e(\s+-?\d+){3}", re.IGNORECASE)
 _APPEARANCE = frozenset({"vn", "vp", "g", "o", "s", "mg", "usemtl", "mtllib"})
 
@@ -90,7 +90,7 @@ def read_obj(data: bytes, tolerance: float | None = None) -> Design:
 
 
 def _parse(text: str) -> _Content:
-    for word, limit, what in (("v", MAX_SEGMENTS, "vertices"), ("f", 2 * MAX_SEGMENTS, "faces")):
+    for word, limit, what in (("v", 2 * MAX_SEGMENTS, "vertices"), ("f", 4 * MAX_SEGMENTS, "faces")):
         check_matches(rf"[\r\n] *+[{word}{word.upper()}]\s", text, limit, what)
     content = _Content()
     for number, line in filled_lines(re.sub(r"(?<=[\d ])\\\r?\n(?=[\s\d-])", " ", text)):

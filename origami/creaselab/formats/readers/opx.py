@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 
 from creaselab.formats.readers.imported import Imported, ScreenLines
 from creaselab.formats.readers.limits import MAX_ELEMENTS
-from creaselab.formats.readers.meaning import GUIDE
 from creaselab.formats.readers.safe_xml import Node, parse_xml
 from creaselab.formats.readers.text import parse_coordinate, text_of
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 
 LETTERS = {0: GUIDE, 1: "B", 2: "M", 3: "V", 4: "U"}
 _ELEMENTS_OF_A_LINE = 12

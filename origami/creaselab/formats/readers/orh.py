@@ -6,7 +6,6 @@ import re
 
 from creaselab.formats.readers.imported import Imported, ScreenLines
 from creaselab.formats.readers.limits import MAX_SEGMENTS
-from creaselab.formats.readers.meaning import GUIDE
 from creaselab.formats.readers.ori import NO_TITLE
 from creaselab.formats.readers.text import (
     check_matches,
@@ -18,6 +17,7 @@ from creaselab.formats.readers.text import (
 )
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 
 LETTERS = {0: "B", 1: "M", 2: "V"}
 # In the order in which they are saved.

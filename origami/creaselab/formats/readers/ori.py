@@ -7,9 +7,9 @@ from typing import Any
 
 from creaselab.formats.readers.imported import Imported, ScreenLines
 from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
-from creaselab.formats.readers.meaning import GUIDE
 from creaselab.formats.readers.text import parse_coordinate, parse_json, quoted, text_of
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 
 _GUIDE_COLOURS = "CYAN_3 ORANGE_4 MAGENTA_5 GREEN_6 YELLOW_7 PURPLE_8 OTHER_9 GREY_10 NONE ANGLE"
 LETTERS = {"BLACK_0": "B", "RED_1": "M", "BLUE_2": "V"} | dict.fromkeys(_GUIDE_COLOURS.split(), GUIDE)

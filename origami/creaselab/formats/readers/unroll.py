@@ -86,7 +86,9 @@ def _facing_sides(sides: Ints, first_number: int) -> Ints:
     counts = np.bincount(same)[same]
     if counts.max() > 2:
         one, other = sides[counts.argmax()] + first_number
-        raise InputError(f"{counts.max()} faces share the edge between vertices {one} and {other}")
+        raise InputError(
+            f"{counts.max()} faces share the edge between vertices {one} and {other}, as if glued there"
+        )
     shared = np.flatnonzero(counts == 2)
     return shared[np.argsort(same[shared], kind="stable")].reshape(-1, 2)
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 from ezdxf import options  # type: ignore[attr-defined]
 from ezdxf.document import Drawing
 from ezdxf.filemanagement import new
 
 from creaselab.design import Design
+from creaselab.formats.line_kinds import DXF_ANGLE_CODE, DXF_APPLICATION
 from creaselab.formats.output_text import one_line
 from creaselab.formats.writers.job import Job
 from creaselab.formats.writers.output import Capacity, Output, drawn_letters, in_millimetres
@@ -35,21 +38,28 @@ def write_dxf(design: Design) -> Output:
     """R2010, whose text is UTF-8, with the credits among the drawing's custom properties."""
     pattern, letters = design.pattern, drawn_letters(design.pattern)
     segments = in_millimetres(design, pattern.vertices)[pattern.edges]
-    groups = {layer: segments[letters == letter] for letter, layer in LAYERS.items()}
-    groups[GUIDE_LAYER] = in_millimetres(design, design.guides)
+    partial = np.isin(letters, ["M", "V"]) & (abs(pattern.angles) != np.pi)
+    degrees = np.where(partial, np.degrees(abs(pattern.angles)), np.nan)
+    groups = {
+        layer: (segments[letters == letter], degrees[letters == letter]) for letter, layer in LAYERS.items()
+    }
+    groups[GUIDE_LAYER] = in_millimetres(design, design.guides), np.full(len(design.guides), np.nan)
     with _without_dates():
         document = _new_document("R2010", segments.max(axis=(0, 1)))
         space = document.modelspace()
-        for (layer, colour), lines in groups.items():
+        document.appids.add(DXF_APPLICATION)
+        for (layer, colour), (lines, angles) in groups.items():
             if len(lines):
                 document.layers.add(layer, color=colour)
-            for start, end in lines.tolist():
-                space.add_line(start, end, {"layer": layer, "color": colour})
+            for (start, end), angle in zip(lines.tolist(), angles.tolist(), strict=True):
+                line = space.add_line(start, end, {"layer": layer, "color": colour})
+                if not math.isnan(angle):
+                    line.set_xdata(DXF_APPLICATION, [(DXF_ANGLE_CODE, angle)])
         for name, text in (("Title", design.title), ("Author", design.author)):
             if kept := _kept_text(text):
                 document.header.custom_vars.append(name, _escaped(kept))
         data = _encoded(document)
-    capacity = Capacity(name="DXF", size=True, guides=True, title=_kept_text, author=_kept_text)
+    capacity = Capacity(name="DXF", angles=True, size=True, guides=True, title=_kept_text, author=_kept_text)
     return Output(data, capacity.losses(design))
 
 

@@ -23,6 +23,8 @@ STROKES = {
     "C": "#00FF00",
     "B": "#000000",
 }
+GUIDE_STROKE = "gray"
+"""As ORIPA draws auxiliary lines. Origami Simulator drops them, and others take them for flat creases."""
 SHEET_UNITS = (1e3, 1e6)
 SHORTEST_EDGE_UNITS = 10.0
 """Origami Simulator merges points within 3 units, so the sheet grows until its edges are this long."""
@@ -30,7 +32,7 @@ MARGIN = 0.01
 PEN_WIDTH = 0.002
 """Shares of the sheet's longer side."""
 
-_CAPACITY = Capacity(name="SVG", angles=True, size=True, title=one_line, author=one_line)
+_CAPACITY = Capacity(name="SVG", angles=True, size=True, guides=True, title=one_line, author=one_line)
 
 
 def write_svg(design: Design) -> Output:
@@ -43,10 +45,15 @@ def write_svg(design: Design) -> Output:
     page = points.max(axis=0) + MARGIN * side
     ends = _from_top(points, page)[pattern.edges].reshape(-1, 4)
     width = side * min(PEN_WIDTH, float(np.median(pattern.edge_lengths)) / pattern.size / 10)
-    layers = [
+    pen = f' stroke-width="{width:.4g}" stroke-linecap="round"'
+    guides = _from_top(in_millimetres(design, design.guides.reshape(-1, 2)) / unit + MARGIN * side, page)
+    layers = [_layer("Guides", pen, rows(_line(GUIDE_STROKE) + "/>\n", guides.reshape(-1, 4)))] * bool(
+        len(guides)
+    )
+    layers += [
         _layer(
             LINE_NAMES[letter].capitalize(),
-            f' stroke-width="{width:.4g}" stroke-linecap="round"',
+            pen,
             _lines(letter, ends[letters == letter], pattern.angles[letters == letter]),
         )
         for letter in STROKES
@@ -55,9 +62,12 @@ def write_svg(design: Design) -> Output:
     return Output(_document(design, page, unit, layers), _CAPACITY.losses(design))
 
 
+def _line(colour: str) -> str:
+    return f'<line x1="%.15g" y1="%.15g" x2="%.15g" y2="%.15g" stroke="{colour}" style="stroke:{colour}"'
+
+
 def _lines(letter: str, ends: Floats, angles: Floats) -> str:
-    colour = STROKES[letter]
-    line = f'<line x1="%.15g" y1="%.15g" x2="%.15g" y2="%.15g" stroke="{colour}" style="stroke:{colour}"'
+    line = _line(STROKES[letter])
     if letter in "MV":
         return rows(line + ' opacity="%.16g"/>\n', np.column_stack([ends, abs(angles) / np.pi]))
     # To Rabbit Ear, yellow alone means a join.

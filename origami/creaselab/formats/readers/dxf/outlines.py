@@ -29,6 +29,7 @@ CLOSED, IN_SPACE, MESH = 1, 8, 16 | 64
 _SPLINE_FRAME = 16
 _STRAIGHT_BULGE = 1e-7
 _PIECES_OF_A_SPAN = 8
+_LEVEL = 1e-2  # A slope that changes no length by over 0.005%.
 
 
 class Outline(NamedTuple):
@@ -78,6 +79,23 @@ def outline_of(record: Record, vertices: list[Record]) -> Outline:
         (axis.x, axis.y) for axis in (ellipse.center, ellipse.major_axis, ellipse.minor_axis)
     )
     return Outline(pieces=arc_pieces(centre, major, minor, ellipse.start_param, ellipse.param_span))
+
+
+def is_tilted(record: Record, vertices: list[Record]) -> bool:
+    """Whether a shape rises from the level, so that it is longer than it looks from above."""
+    if record.kind == "LINE":
+        values = {tag.code: tag.value for tag in record.tags}
+        points = [[values.get(code + end, 0.0) for code in (10, 20, 30)] for end in (0, 1)]
+    elif record.kind == "POLYLINE" and record.value(70, 0) & IN_SPACE:
+        points = [[vertex.value(code, 0.0) for code in (10, 20, 30)] for vertex in vertices]
+    elif record.kind == "SPLINE":
+        axes = ([value for code, value in record.tags if code - axis in (0, 1)] for axis in (10, 20, 30))
+        points = [list(point) for point in zip(*axes, strict=False)]
+    else:
+        lean = math.hypot(record.value(210, 0.0), record.value(220, 0.0))
+        return bool(lean > _LEVEL * abs(record.value(230, 1.0)))
+    *across, height = [max(axis) - min(axis) for axis in zip(*points, strict=True)] or [0.0]
+    return bool(height > _LEVEL * math.hypot(*across))
 
 
 def _polyline(record: Record, corners: list[tuple[float, float, float]]) -> Outline:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,27 +11,28 @@ import shapely
 
 from creaselab.formats.line_kinds import (
     IGNORED,
+    LETTER_NAMES,
     STANDARD_COLOURS,
     Colour,
     LineMap,
     hex_colour,
+    is_grey,
     letter_of_colour,
     letter_of_name,
 )
-from creaselab.formats.readers.curves import REACH, flatten_curves
+from creaselab.formats.readers.curves import REACH
 from creaselab.formats.readers.dashes import TOUCHING
 from creaselab.formats.readers.dxf.outlines import NO_LINES, NO_PIECES
 from creaselab.formats.readers.dxf.scene import Look, Scene, Shape
 from creaselab.formats.readers.imported import Imported
-from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
-from creaselab.formats.readers.meaning import GUIDE, Meaning, report_guesses, shade_of, signed_angles
-from creaselab.formats.readers.monochrome import read_monochrome
+from creaselab.formats.readers.meaning import Meaning, shade_of
+from creaselab.formats.readers.strokes import drawing_of, straight_segments
 from creaselab.formats.readers.text import quoted
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.drawing import Drawing, Repair
+from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import distinct_points
-from creaselab_mesh.repairs import LINE_NAMES
+from creaselab_mesh.pen import GUIDE
 
 MAX_COORDINATE = 1e15
 # By $INSUNITS: inch, foot, mm, cm, m, thousandth of an inch, yard, nm, um and dm.
@@ -52,9 +52,11 @@ METRES_PER_UNIT = {
 _LAYERS = {
     "B": r"body|holes?|contours?|perimeter|profile|cut[ _-]?(inside|outside|outline)",
     "U": r"(score|perforate)[ _-]hinges?",
-    GUIDE: r"noname|(aux|auxiliary|guides?|construction)[ _-]?(lines?)?",
+    GUIDE: r"noname",
     IGNORED: r"annotations?|defpoints|dim|dimensions?|frame|labels?|notes?|text",
 }
+_FOLD_LAYER = re.compile(r"(fold|crease|score|bend|hinge)s?[ _-]?(lines?)?", re.IGNORECASE)
+_LARGEST_LIKELY_SHEET = 10.0  # Metres, the unit that some libraries state when they are given none.
 _NEGLIGIBLE = 1e-40
 _LARGEST_LETTER = 0.02  # Of the drawing's size.
 
@@ -66,9 +68,7 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     by_look = _find_meanings(list(dict.fromkeys(shape.look for shape in scene.shapes)), overrides)
     with np.errstate(all="ignore"):  # Whatever overflows is refused below, with its place.
         by_look |= _coloured_outline(scene.shapes, by_look, overrides)
-    unused = overrides.unused({key for look in by_look for key in _keys(look)})
-    repairs = [Repair("map", f"No line has the colour or layer {entry!r} of the map.") for entry in unused]
-    repairs += scene.repairs
+    repairs = [*overrides.unused({key for look in by_look for key in _keys(look)}), *scene.repairs]
     shapes, guides = [], []
     for shape in scene.shapes:
         meaning = by_look[shape.look]
@@ -97,16 +97,16 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
         )
     segments, owners = segments[~lettering[owners]], owners[~lettering[owners]]
 
-    meanings, borders = read_monochrome([by_look[shape.look] for shape in shapes], segments, owners)
-    letters = np.where(borders, "B", np.array([meaning.letter for meaning in meanings])[owners])
-    angles = signed_angles(letters, np.array([meaning.angle for meaning in meanings])[owners])
-    guesses = report_guesses(
-        [(meanings[i].note, shapes[i].place) for i in np.unique(owners) if meanings[i].note]
-    )
+    meanings = [by_look[shape.look] for shape in shapes]
+    drawing, guesses = drawing_of(meanings, [shape.place for shape in shapes], segments, owners)
+    unit = METRES_PER_UNIT.get(scene.header.get("$INSUNITS", ""))
+    if unit and (side := unit * np.ptp(segments, axis=(0, 1)).max()) > _LARGEST_LIKELY_SHEET:
+        message = f"The file's unit makes the drawing {side:.4g} m long; if that is wrong, give the size."
+        repairs.append(Repair("unit", message, place="$INSUNITS"))
     return Imported(
-        Drawing(segments, letters, angles, [shapes[owner].place for owner in owners.tolist()]),
-        (*guesses, *repairs),
-        METRES_PER_UNIT.get(scene.header.get("$INSUNITS", "")),
+        drawing,
+        (*guesses, *repairs, *_tilt_notes(shapes, segments)),
+        unit,
         _credit(scene, "TITLE"),
         _credit(scene, "AUTHOR"),
         guides=_segments(guides)[0],
@@ -171,6 +171,7 @@ def _is_named(look: Look, line_map: LineMap) -> bool:
 
 
 def _letter_of_layer(layer: str) -> str | None:
+    layer = re.split(r"\$|::|\|", layer)[-1]  # A sublayer's name follows that of its parent.
     fitting = (letter for letter, names in _LAYERS.items() if re.fullmatch(names, layer, re.IGNORECASE))
     return next(fitting, letter_of_name(layer))
 
@@ -178,15 +179,22 @@ def _letter_of_layer(layer: str) -> str | None:
 def _meaning(look: Look, line_map: LineMap) -> Meaning:
     if kind := line_map.find(_keys(look)):
         note = "" if kind.letter else "An entity was left out, as the map asks."
-        return Meaning(kind.letter, math.pi if kind.angle is None else kind.angle, note)
+        return Meaning(kind.letter, look.angle if kind.angle is None else kind.angle, note)
     if (named := _letter_of_layer(look.layer)) is not None:
         return Meaning(
-            named, math.pi, "" if named else f"A line on the layer {quoted(look.layer)} was left out."
+            named, look.angle, "" if named else f"A line on the layer {quoted(look.layer)} was left out."
         )
     letter = letter_of_colour(look.colour) or "B"
-    note = f"The colour {hex_colour(look.colour)} was read as {LINE_NAMES[letter]}"
+    if letter not in ("M", "V") and not is_grey(look.colour) and _FOLD_LAYER.fullmatch(look.layer):
+        return Meaning(
+            "U", note=f"The layer {quoted(look.layer)} says no direction, and was read as free hinge"
+        )
+    note = f"The colour {hex_colour(look.colour)} was read as {LETTER_NAMES[letter]}"
     return Meaning(
-        letter, math.pi, "" if look.colour in STANDARD_COLOURS else note, shade_of(look.colour, look.dashes)
+        letter,
+        look.angle,
+        "" if look.colour in STANDARD_COLOURS else note,
+        shade_of(look.colour, look.dashes),
     )
 
 
@@ -200,12 +208,15 @@ def _segments(shapes: list[Shape]) -> tuple[Floats, Ints]:
         if len(wild := owners[~(np.abs(points) <= MAX_COORDINATE).all(axis=(1, 2))]):
             raise InputError(f"{shapes[wild[0]].place}: a coordinate is beyond {MAX_COORDINATE:g}")
         parts.append((np.where(np.abs(points) < _NEGLIGIBLE, 0.0, points), owners))
-    (lines, line_owners), (pieces, piece_owners) = parts
-    chords, chord_owners = flatten_curves(pieces, piece_owners, lines)
-    owners = np.concatenate([line_owners, chord_owners])
-    check_count(len(owners), MAX_SEGMENTS, "segments")
-    order = np.argsort(owners, kind="stable")
-    return np.concatenate([lines, chords])[order], owners[order]
+    return straight_segments(*parts[0], *parts[1])
+
+
+def _tilt_notes(shapes: list[Shape], segments: Floats) -> list[Repair]:
+    places = [shape.place for shape in shapes if shape.tilted]
+    if places and np.ptp(segments, axis=(0, 1)).min() <= REACH * np.ptp(segments, axis=(0, 1)).max():
+        raise InputError(f"{places[0]}: the drawing stands upright; turn it into the XY plane")
+    message = "A line rises out of the XY plane; it was read as it looks from above."
+    return [Repair("guess", message, place=place) for place in places]
 
 
 def _find_lettering(segments: Floats, owners: Ints, candidates: Bools) -> Bools:

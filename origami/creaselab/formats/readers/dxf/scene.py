@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from ezdxf.colors import aci2rgb, int2rgb
 from ezdxf.lldxf.encoding import decode_dxf_unicode
 
-from creaselab.formats.line_kinds import Colour, letter_of_dashes
-from creaselab.formats.readers.dxf.outlines import MESH, SHAPES, Outline, blamed_on, load_entity, outline_of
+from creaselab.formats.line_kinds import DXF_ANGLE_CODE, DXF_APPLICATION, Colour, letter_of_dashes
+from creaselab.formats.readers.dxf.outlines import (
+    MESH,
+    SHAPES,
+    Outline,
+    blamed_on,
+    is_tilted,
+    load_entity,
+    outline_of,
+)
 from creaselab.formats.readers.dxf.records import COMMENT, DRAWN_SECTIONS, Record, read_records
 from creaselab.formats.readers.limits import (
     MAX_CURVE_PIECES,
@@ -30,6 +40,7 @@ BLACK = (0, 0, 0)
 # Colour numbers. The foreground is white on a screen and black on paper.
 _BY_BLOCK, _FOREGROUND, _BY_LAYER = 0, 7, 256
 _FROZEN, _EXTERNAL = 1, 4
+_APPLICATION = 1001
 _SILENT = frozenset({"SECTION", "SEQEND", "VIEWPORT", "ATTDEF"})
 _LINE_TYPE_WORDS = {"M": "DASH_?DOT|DIVIDE|BORDER|CENTER|PHANTOM", "V": "DASH|HIDDEN"}
 
@@ -43,17 +54,23 @@ class Look(NamedTuple):
     """The letter that the line type suggests."""
     blocks: tuple[str, ...] = ()
     """Innermost first."""
+    angle: float = math.pi
+    """The size of the fold angle in radians."""
 
 
 class Shape(NamedTuple):
     outline: Outline
     look: Look
     place: str
+    tilted: bool
+    """Whether it rises out of the plane in which it is read."""
 
 
 class _Entity(NamedTuple):
     record: Record
     outline: Outline | None
+    angle: float = math.pi
+    tilted: bool = False
 
 
 @dataclass
@@ -155,7 +172,7 @@ class Scene:
     ) -> tuple[int, ...]:
         """Entities, lines, pieces and depth with every block expanded, found without expanding any."""
         size, depth = [0, 0, 0], 0
-        for record, outline in block.entities:
+        for record, outline, *_ in block.entities:
             more = [1, len(outline.lines), len(outline.pieces)] if outline else [1, 0, 0]
             if record.kind == "INSERT" and (inner := self._block_of(record)):
                 if inner.name in around:
@@ -176,14 +193,14 @@ class Scene:
 
     def _draw(self, block: _Block, matrix: Floats | None, outer: Look, copied: str) -> None:
         """`matrix` (3, 2) holds the block's axes and origin."""
-        for record, outline in block.entities:
+        for record, outline, angle, tilted in block.entities:
             look, place = self._look_of(record, outer), f"{record.place}, {record.kind[:20]}{copied}"
             if reason := self._why_hidden(record, look):
                 self._drop(reason, place)
             elif outline:
                 if matrix is not None:
                     outline = Outline(*(part @ matrix[:2] + matrix[2] for part in outline))
-                self.shapes.append(Shape(outline, look, place))
+                self.shapes.append(Shape(outline, look._replace(angle=angle), place, tilted))
             elif record.kind != "INSERT":
                 self._drop("An entity that is no line or curve was left out.", place)
             elif inner := self._block_of(record):
@@ -225,7 +242,17 @@ def _entity_of(record: Record, vertices: list[Record]) -> _Entity:
         with blamed_on(record):
             outline = outline_of(record, vertices)
     looks = [tag for tag in record.tags if tag.code in (6, 8, 60, 62, 67, 420)]
-    return _Entity(record._replace(tags=looks), outline)
+    tilted = outline is not None and is_tilted(record, vertices)
+    return _Entity(record._replace(tags=looks), outline, _fold_angle(record), tilted)
+
+
+def _fold_angle(record: Record) -> float:
+    for (code, name), (next_code, degrees) in pairwise(record.tags):
+        if (code, next_code) == (_APPLICATION, DXF_ANGLE_CODE) and _text(name).upper() == DXF_APPLICATION:
+            if not 0 <= degrees <= 180:
+                raise InputError(f"{record.place}: a fold angle of {degrees:g} is not from 0 to 180 degrees")
+            return math.radians(degrees)
+    return math.pi
 
 
 def _placements(record: Record, base: tuple[float, float]) -> list[Floats]:

@@ -31,6 +31,7 @@ from creaselab.formats.readers.fold.holds import with_holds
 from creaselab.formats.readers.fold.traced_image import with_tracing
 from creaselab.formats.readers.surfaces import (
     TURNED_BY_ROUNDING,
+    edges_of_faces,
     in_plane,
     mirrored,
     recover_pattern,
@@ -172,9 +173,12 @@ def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh,
         return None
     edges, (starts, loops) = frame.edges(len(vertices)), frame.faces(len(vertices))
     mesh = ListedMesh(vertices, edges, np.full(len(edges), "U"), np.zeros(len(edges)), starts, loops)
-    if is_folded_flat(frame, mesh):
+    areas = mesh.areas
+    if len(loops) and lists_the_outside(mesh):
+        areas = np.delete(areas, np.abs(areas).argmax())
+    elif is_folded_flat(frame, mesh):
         return None
-    if mesh.areas.sum() < 0 if len(loops) else y_down:
+    if areas.sum() < 0 if len(loops) else y_down:
         mesh = mirrored(mesh)
 
     if not len(edges):
@@ -184,6 +188,13 @@ def read_flat_frame(frame: Frame, y_down: bool, ours: bool) -> tuple[ListedMesh,
     if not frame.entries("edges_assignment") and not angles.any():
         repairs.append(Repair("letter", "No edge has a letter or an angle, so nothing will fold."))
     return replace(mesh, assignments=letters, angles=angles), repairs
+
+
+def lists_the_outside(mesh: ListedMesh) -> bool:
+    """Whether the largest face is the plane around the others. A sheet has a rim, however it is folded."""
+    signs = np.sign(mesh.areas)
+    alone = (signs == signs[np.abs(mesh.areas).argmax()]).sum() == 1
+    return bool(alone and len(signs) > 2 and edges_of_faces(mesh.face_starts, mesh.face_vertices)[1].all())
 
 
 def is_folded_flat(frame: Frame, mesh: ListedMesh) -> bool:

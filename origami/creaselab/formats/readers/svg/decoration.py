@@ -1,4 +1,4 @@
-"""Finds stroked shapes that are no part of the pattern: vertex dots, guide lines, and figures beside it."""
+"""Tells the pattern from what is only drawn with it: fills, vertex dots, grids, and figures beside it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from creaselab.formats.readers.curves import REACH, piece_bounds
+from creaselab.formats.readers.strokes import straight_segments
 from creaselab.formats.readers.svg.scene import Scene
 from creaselab_mesh.arrays import Bools, Floats, Letters
 
@@ -30,6 +31,39 @@ def shape_bounds(scene: Scene) -> Floats:
     return np.stack([low, high], axis=1)
 
 
+def find_filled_sheet(
+    scene: Scene, bounds: Floats, letters: Letters, kept: Bools, fills: Bools
+) -> int | None:
+    """In a drawing without a border, the smallest of the `fills` that holds all lines, if they end on it."""
+    if not kept.any() or (letters[kept] == "B").any():
+        return None
+    low, high = bounds[kept, 0].min(axis=0), bounds[kept, 1].max(axis=0)
+    reach = REACH * (high - low).max()
+    around = np.flatnonzero(
+        fills & ((bounds[:, 0] <= low + reach) & (bounds[:, 1] >= high - reach)).all(axis=1)
+    )
+    if not len(around):
+        return None
+    # The later of two equals is the one on top.
+    sheet = int(around[::-1][(bounds[around[::-1], 1] - bounds[around[::-1], 0]).prod(axis=1).argmin()])
+    own_lines, own_pieces = scene.line_shapes == sheet, scene.piece_shapes == sheet
+    outline = straight_segments(
+        scene.lines[own_lines],
+        scene.line_shapes[own_lines],
+        scene.pieces[own_pieces],
+        scene.piece_shapes[own_pieces],
+    )[0]
+    tree = shapely.STRtree(np.asarray(shapely.linestrings(outline)))
+    touching = tree.query(shapely.points(_ends_of(scene, kept)), "dwithin", reach)[0]
+    return sheet if len(np.unique(touching)) > 1 else None
+
+
+def _ends_of(scene: Scene, chosen: Bools) -> Floats:
+    """(n, 2) the different ends of these shapes' lines and pieces."""
+    ends = [scene.lines[chosen[scene.line_shapes]], scene.pieces[chosen[scene.piece_shapes], ::3]]
+    return np.unique(np.concatenate(ends).reshape(-1, 2), axis=0)
+
+
 def find_dots(scene: Scene, bounds: Floats, kept: Bools) -> Bools:
     """Small circles and filled squares that are centred on the end of a line."""
     dots = np.zeros(len(kept), bool)
@@ -40,10 +74,7 @@ def find_dots(scene: Scene, bounds: Floats, kept: Bools) -> Bools:
         if look and node.tag in ("circle", "ellipse", "rect"):
             dots[index] = look.style.filled or widths[index] <= LARGEST_EMPTY_DOT * size
     if dots.any():
-        others = kept & ~dots
-        ends = [scene.lines[others[scene.line_shapes]], scene.pieces[others[scene.piece_shapes], ::3]]
-        points = np.unique(np.concatenate(ends).reshape(-1, 2), axis=0)
-        tree = shapely.STRtree(np.asarray(shapely.points(points)))
+        tree = shapely.STRtree(np.asarray(shapely.points(_ends_of(scene, kept & ~dots))))
         candidates = np.flatnonzero(dots)
         centres = shapely.points(bounds[candidates].mean(axis=1))
         (near, _), gaps = tree.query_nearest(centres, return_distance=True, all_matches=False)

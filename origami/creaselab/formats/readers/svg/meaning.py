@@ -1,4 +1,4 @@
-"""Decides which crease each shape stands for, and which shapes are only decoration."""
+"""Decides which crease each shape stands for."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import cache
 
 from creaselab.formats.line_kinds import (
     IGNORED,
+    LETTER_NAMES,
     STANDARD_COLOURS,
     Colour,
     LineMap,
@@ -19,7 +20,9 @@ from creaselab.formats.readers.meaning import Meaning, shade_of
 from creaselab.formats.readers.svg.scene import Look, Shape
 from creaselab.formats.readers.text import quoted
 from creaselab_mesh.drawing import Repair
-from creaselab_mesh.repairs import LINE_NAMES
+from creaselab_mesh.pen import GUIDE
+
+UNSTROKED = "A shape without a stroke was left out."
 
 
 def find_meanings(shapes: list[Shape], line_map: LineMap) -> tuple[list[Meaning], list[Repair]]:
@@ -39,8 +42,7 @@ def find_meanings(shapes: list[Shape], line_map: LineMap) -> tuple[list[Meaning]
         meanings[look] = _meaning(look, line_map, names[look] if trusted else "")
     meanings[None] = Meaning(IGNORED)
     unused = line_map.unused({key for look in looks for key in _keys(look)})
-    repairs = [Repair("map", f"No line has the colour or layer {entry!r} of the map.") for entry in unused]
-    return [meanings[shape.look] for shape in shapes], repairs
+    return [meanings[shape.look] for shape in shapes], unused
 
 
 def _keys(look: Look) -> list[Colour | str]:
@@ -63,26 +65,28 @@ def _meaning(look: Look, line_map: LineMap, name: str) -> Meaning:
     if not look.stroked:
         if named:
             return Meaning(named, angle)
-        return Meaning(IGNORED, note="A shape without a stroke was left out.")
+        return Meaning(IGNORED, note=UNSTROKED)
     if look.colour is None:
         letter = named or "U"
         paint = quoted(style.stroke)
         return Meaning(
-            letter, angle, f"The stroke {paint} is no plain colour; it was read as {LINE_NAMES[letter]}"
+            letter, angle, f"The stroke {paint} is no plain colour; it was read as {LETTER_NAMES[letter]}"
         )
     letter, ink = letter_of_colour(look.colour), hex_colour(look.colour)
     if not look.opacity and letter not in ("M", "V"):  # A clear mountain or valley is one of no angle.
         return Meaning(IGNORED, note="A transparent shape was left out.")
     if named == letter or (named, letter) == ("C", "B"):  # Cutters call the outline a cut.
         return Meaning(letter, angle)
+    if (named, letter) == (GUIDE, "F"):
+        return Meaning(GUIDE)
     if named and not (named == "F" and letter in ("M", "V")):  # A layer "flat" may be the unfolded view.
         return _overruled(look.colour, named, angle, f"the name {quoted(name)}")
     if letter == IGNORED:
         return Meaning(IGNORED, note="A white line was left out.")
-    note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {LINE_NAMES[letter]}"
+    note = "" if look.colour in STANDARD_COLOURS else f"The colour {ink} was read as {LETTER_NAMES[letter]}"
     return Meaning(letter, angle, note, shade_of(look.colour, style.dashes))
 
 
 def _overruled(colour: Colour, letter: str, angle: float, source: str) -> Meaning:
-    note = f"The colour {hex_colour(colour)} was read as {LINE_NAMES[letter]}, going by {source}"
+    note = f"The colour {hex_colour(colour)} was read as {LETTER_NAMES[letter]}, going by {source}"
     return Meaning(letter, angle, note)

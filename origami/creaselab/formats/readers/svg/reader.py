@@ -8,21 +8,26 @@ from collections.abc import Mapping
 import numpy as np
 
 from creaselab.formats.line_kinds import IGNORED, LineMap
-from creaselab.formats.readers.curves import flatten_curves
-from creaselab.formats.readers.imported import Imported
-from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
-from creaselab.formats.readers.meaning import Meaning, report_guesses, signed_angles
-from creaselab.formats.readers.monochrome import read_monochrome
+from creaselab.formats.readers.imported import ONLY_GUIDES, Imported
+from creaselab.formats.readers.meaning import Meaning
 from creaselab.formats.readers.safe_xml import parse_xml, unpack
+from creaselab.formats.readers.strokes import drawing_of, report_guesses, straight_segments
 from creaselab.formats.readers.svg.census import refuse_floods
 from creaselab.formats.readers.svg.clipping import apply_clips
-from creaselab.formats.readers.svg.decoration import find_dots, find_figures, find_guides, shape_bounds
-from creaselab.formats.readers.svg.meaning import find_meanings
+from creaselab.formats.readers.svg.decoration import (
+    find_dots,
+    find_figures,
+    find_filled_sheet,
+    find_guides,
+    shape_bounds,
+)
+from creaselab.formats.readers.svg.meaning import UNSTROKED, find_meanings
 from creaselab.formats.readers.svg.page import read_credits, read_page
 from creaselab.formats.readers.svg.scene import Scene, collect_scene
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.drawing import Drawing, Repair
+from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.pen import GUIDE
 
 _SHORTEST_SHAPE = 1e-15
 
@@ -42,27 +47,33 @@ def read_svg(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     scene = collect_scene(root, page.matrix, page.view)
     meanings, unused = find_meanings(scene.shapes, overrides)
     kept, dropped = _drop_decoration(scene, meanings)
-    segments, owners, clipped = apply_clips(scene, *_segments(scene, kept))
-    repairs = [*unused, *scene.repairs, *dropped, *clipped]
-    if not len(segments):
-        raise _no_lines(repairs)
-
-    meanings, borders = read_monochrome(meanings, segments, owners)
-    letters = np.where(borders, "B", np.array([meaning.letter for meaning in meanings])[owners])
-    angles = signed_angles(letters, np.array([meaning.angle for meaning in meanings])[owners])
+    guiding = np.array([meaning.letter == GUIDE for meaning in meanings], bool)
+    segments, owners, clipped = apply_clips(scene, *_segments(scene, kept & ~guiding))
+    guides, guide_owners, also_clipped = apply_clips(scene, *_segments(scene, kept & guiding))
     places = [shape.place for shape in scene.shapes]
-    guesses = report_guesses([(meanings[i].note, places[i]) for i in np.unique(owners) if meanings[i].note])
-    drawing = Drawing(segments, letters, angles, [places[owner] for owner in owners.tolist()])
-    return Imported(drawing, (*guesses, *repairs), page.metres_per_unit, *read_credits(root))
+    repairs = [*unused, *scene.repairs, *dropped, *dict.fromkeys([*clipped, *also_clipped])]
+    repairs += report_guesses(meanings, places, guide_owners)
+    if not len(segments):
+        raise InputError(ONLY_GUIDES) if len(guides) else _no_lines(repairs)
+    drawing, guesses = drawing_of(meanings, places, segments, owners)
+    return Imported(drawing, (*guesses, *repairs), page.metres_per_unit, *read_credits(root), guides)
 
 
 def _drop_decoration(scene: Scene, meanings: list[Meaning]) -> tuple[Bools, list[Repair]]:
-    """Which shapes are part of the pattern, and a repair for each of the others."""
+    """Which shapes are part of the pattern, and a repair for each of the others.
+
+    A fill that turns out to be the sheet gets its new meaning in `meanings`.
+    """
     bounds = shape_bounds(scene)
     letters = np.array([meaning.letter for meaning in meanings], "U1")
     drawn: Bools = (bounds[:, 1] - bounds[:, 0]).max(axis=1) > _SHORTEST_SHAPE
-    kept = drawn & (letters != IGNORED)
-    reasons = {int(index): meanings[index].note for index in np.flatnonzero(~kept)}
+    guiding = drawn & (letters == GUIDE)
+    kept = drawn & (letters != IGNORED) & ~guiding
+    fills = drawn & np.array([meaning.note == UNSTROKED for meaning in meanings], bool)
+    if (sheet := find_filled_sheet(scene, bounds, letters, kept, fills)) is not None:
+        meanings[sheet] = Meaning("B", note="No border is drawn, so the outline of a fill was read as one")
+        letters[sheet], kept[sheet] = "B", True
+    reasons = {int(index): meanings[index].note for index in np.flatnonzero(~kept & ~guiding)}
     reasons |= dict.fromkeys(np.flatnonzero(~drawn).tolist(), "A shape of no length was left out.")
 
     def drop(found: Bools, reason: str) -> None:
@@ -80,18 +91,15 @@ def _drop_decoration(scene: Scene, meanings: list[Meaning]) -> tuple[Bools, list
             repairs.append(
                 Repair("dropped", reasons[index], (x, y) if drawn[index] else None, scene.shapes[index].place)
             )
-    return kept, repairs
+    return kept | guiding, repairs
 
 
 def _segments(scene: Scene, kept: Bools) -> tuple[Floats, Ints]:
     """The kept shapes as straight segments, in the file's order, and the shape of each."""
     straight, curved = kept[scene.line_shapes], kept[scene.piece_shapes]
-    lines = scene.lines[straight]
-    chords, chord_shapes = flatten_curves(scene.pieces[curved], scene.piece_shapes[curved], lines)
-    owners = np.concatenate([scene.line_shapes[straight], chord_shapes])
-    check_count(len(owners), MAX_SEGMENTS, "segments")
-    order = np.argsort(owners, kind="stable")
-    return np.concatenate([lines, chords])[order], owners[order]
+    return straight_segments(
+        scene.lines[straight], scene.line_shapes[straight], scene.pieces[curved], scene.piece_shapes[curved]
+    )
 
 
 def _no_lines(repairs: list[Repair]) -> InputError:

@@ -21,6 +21,7 @@ _URL = re.compile(r"""url\(\s*+["']?+([^"')]*+)["']?+\s*+\)(.*)""", re.IGNORECAS
 _VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,(.*))?\)", re.IGNORECASE | re.DOTALL)
 _MAX_REFERENCE_CHAIN = 8
 _LONGEST_PAINT = 300  # Every shape that inherits a paint reads it again.
+_NO_VALUE = ("null", "undefined", "nan")  # As scripts write it. Viewers ignore such a property.
 _INHERITED = ("", "inherit", "unset")
 
 
@@ -83,6 +84,8 @@ def _apply(style: Style, name: str, value: str) -> Style:
             return style._replace(stroke="none" if initial else value[:_LONGEST_PAINT])
         case "color" if word != "currentcolor":
             return style._replace(color="black" if initial else value[:_LONGEST_PAINT])
+        case "stroke-opacity" | "opacity" if word in _NO_VALUE:
+            pass
         case "stroke-opacity":
             return style._replace(stroke_opacity=1.0 if initial else parse_opacity(value))
         case "opacity" if not initial:
@@ -100,7 +103,7 @@ def _apply(style: Style, name: str, value: str) -> Style:
             if letter is None:
                 raise InputError(f"{quoted(value)} is not one of the letters {', '.join(LINE_NAMES)}")
             return style._replace(assignment=letter)
-        case "data-foldangle" if word not in ("null", "undefined"):
+        case "data-foldangle" if word not in _NO_VALUE:
             if abs(round(degrees := parse_number(value), 6)) > 180:
                 raise InputError(f"{quoted(value)} is not between -180 and 180 degrees")
             return style._replace(angle=math.radians(min(max(degrees, -180), 180)))
