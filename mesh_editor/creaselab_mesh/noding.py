@@ -12,6 +12,8 @@ from creaselab_mesh.contacts import Contacts, close_points, cross, find_contacts
 from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import best_of_groups, components, distinct_edges, distinct_keys, distinct_points
+from creaselab_mesh.neighbours import FEWEST_SPOKES
+from creaselab_mesh.segments import crossing_points, nearest_points
 
 PATIENT_ROUNDS = 8
 MAX_ROUNDS = 60
@@ -21,6 +23,8 @@ TANGLE_GROWTH = 1.25
 BESIDE_AN_END = 1.5
 # When points merge, the one that most segments end at stays. A border's end counts this much.
 BORDER_VOTES = 16
+# About this many lines are tried against each other to find a star.
+STAR_SAMPLE = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,7 @@ def network_of(drawing: Drawing) -> Network:
 
 def node(network: Network, tolerance: float, reach: float) -> tuple[Network, Contacts]:
     """Merges, snaps and splits until edges meet only at points. Also gives what is left within `reach`."""
+    network = split_at_star(network, tolerance)
     for attempt in range(MAX_ROUNDS):
         network = merge_points(network, close_groups(network.points, tolerance))
         contacts = find_contacts(network.points, network.edges, tolerance, max(reach, tolerance))
@@ -90,6 +95,30 @@ def node(network: Network, tolerance: float, reach: float) -> tuple[Network, Con
             tolerance *= TANGLE_GROWTH
     x, y = network.points[-1]
     raise InputError(f"the lines near ({x:.6g}, {y:.6g}) are too tangled to join; try another tolerance")
+
+
+def split_at_star(network: Network, tolerance: float) -> Network:
+    """Gives a vertex to a place that a large share of the lines cross, sparing a crossing for each pair."""
+    if len(network.pieces) < FEWEST_SPOKES:
+        return network
+    sample = network.points[network.pieces[:: len(network.pieces) // STAR_SAMPLE]]
+    found = crossing_points(sample, sample)
+    first, cell = distinct_points(np.round((found - network.points[0]) / tolerance))
+    counts = np.bincount(cell, minlength=1)
+    if counts.max() < STAR_SAMPLE:
+        return network
+    centre, segments = found[first[counts.argmax()]], network.points[network.edges]
+    distances = lengths_of(nearest_points(segments, centre) - centre)
+    passing = np.flatnonzero(
+        (distances <= tolerance) & (lengths_of(segments - centre).min(axis=1) > tolerance)
+    )
+    if len(passing) < FEWEST_SPOKES:
+        return network
+    grown = replace(network, points=np.vstack([network.points, centre]), votes=np.append(network.votes, 0))
+    centres = np.full(len(passing), len(network.points))
+    return split_edges(
+        grown, Contacts(centres, passing, distances[passing], np.empty((0, 2), np.intp)), tolerance
+    )
 
 
 def close_groups(points: Floats, tolerance: float) -> Ints:

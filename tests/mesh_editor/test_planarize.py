@@ -253,3 +253,10 @@ def test_a_hole_is_not_tied_to_a_sliver_that_vanished():
     pattern = planarize(draw(box(0, 0, 10, 10), box(2, 2, 3, 3), ("M", (4, 3.5), (4, 3.5)))).pattern
     assert len(pattern.vertices) == 8
     assert audit(pattern) is None
+
+
+def test_lines_through_one_point_cross_once(monkeypatch):
+    monkeypatch.setattr("creaselab_mesh.contacts.MAX_CROSSINGS", 1000)
+    found = planarize(draw(box(0, 0, 301, 301), *(("V", (x, 0), (301 - x, 301)) for x in range(1, 301))))
+    assert (found.pattern.face_count, len(found.pattern.vertices), found.repairs) == (600, 605, ())
+    assert audit(found.pattern) is None
