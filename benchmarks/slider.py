@@ -17,7 +17,7 @@ import creaselab
 from creaselab.editing.editor import Editor
 from creaselab.editing.live import LiveFrame
 from creaselab_gui.fold import FoldPane
-from creaselab_gui.fold.bars import SLIDER_STEPS
+from creaselab_gui.fold.slider import SLIDER_STEPS
 from creaselab_gui.fold.viewport import Viewport
 from verdicts import Verdict, conclude
 

@@ -358,6 +358,18 @@ def test_strain_colours_come_with_a_legend(user):
     assert user.pane.view.colouring == "strain"
 
 
+def test_a_model_that_ends_edge_on_is_turned_unless_the_user_chose_the_view(user):
+    user.draw(BOOK, 0)
+    user.drag(QPoint(10, 10), QPoint(10, 0))
+    user.draw(BOOK, 100)
+    assert abs(user.view.picture.shot.camera.orientation[2, 0]) < 0.3
+    user.draw(BOOK, 0)
+    user.push("best-view")
+    user.settle()
+    user.draw(BOOK, 100)
+    assert abs(user.view.picture.shot.camera.orientation[2, 0]) > 0.9
+
+
 def test_play_folds_from_flat_through_the_steps_between(user, monkeypatch):
     monkeypatch.setattr("creaselab.editing.fold_controls.PLAY_PERCENT_PER_SECOND", 150)
     user.draw(BOOK, 100)

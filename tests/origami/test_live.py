@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,6 +92,26 @@ def test_a_drag_bends_the_paper_and_letting_go_frees_it(watcher, solver):
     assert place_of(pulled, (4, 1)) == pytest.approx([0.06, 0, 0.04], abs=0.005)
     assert place_of(pulled, (2, 1)) == pytest.approx([0, 0, 0], abs=0.005)
     assert watcher.until_settled(request)[-1].model().report.angle_max < 0.5
+
+
+def test_a_curved_sheet_is_fitted_as_the_command_fits_it(watcher):
+    design = creaselab.load(Path(__file__).parents[2] / "examples" / "waves.svg")
+    live, whole = watcher.until_settled(FoldRequest(design))[-1].model(), creaselab.fold(design)
+    assert live.report.converged
+    assert live.report.reached == pytest.approx(whole.report.reached, abs=0.005)
+
+
+def test_closing_does_not_wait_for_the_solver(monkeypatch):
+    entered, released, notices = threading.Event(), threading.Event(), []
+    monkeypatch.setattr(module, "sheet_of", lambda *_: entered.set() or released.wait(PATIENCE))
+    fold = LiveFold(lambda: notices.append(fold.latest))
+    fold.ask(FoldRequest(BOOK))
+    assert entered.wait(PATIENCE)
+    fold.close()
+    assert fold._thread.is_alive()
+    released.set()
+    fold._thread.join(PATIENCE)
+    assert (fold._thread.is_alive(), notices) == (False, [])
 
 
 def test_cancelling_keeps_the_last_frame(watcher):

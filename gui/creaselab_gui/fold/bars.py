@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QMenu,
     QSizePolicy,
-    QSlider,
     QSpinBox,
     QToolButton,
     QVBoxLayout,
@@ -26,12 +25,11 @@ from PySide6.QtWidgets import (
 from creaselab.editing.commands import Command
 from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.fold_summary import summarise
-from creaselab_gui.fold.commands import MODES, PERCENT_STEP
+from creaselab_gui.fold.commands import MODES
 from creaselab_gui.fold.glyphs import glyph
+from creaselab_gui.fold.slider import SLIDER_STEPS, FoldSlider
 from creaselab_lattice.material import MATERIALS, Material
 
-SLIDER_STEPS = 10
-"""For each percent."""
 SOLVERS = {"Equilibrium": "equilibrium", "Dynamic": "dynamic"}
 BACKENDS = {"Automatic": "auto", "CPU": "cpu", "CUDA": "cuda"}
 TONES = {"working": "#8a8f98", "good": "#2da44e", "doubtful": "#d98a00", "failed": "#e5484d"}
@@ -79,7 +77,8 @@ class ViewBar(QWidget):
                     menu.addSeparator()
                 menu.addAction(actions[name])
                 group = command.group
-        paper.setText("Paper")
+        paper.setText("Paper \N{BLACK DOWN-POINTING SMALL TRIANGLE}")
+        paper.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0; }")
         paper.setToolTip("Each side's colour and texture.")
         paper.setMenu(menu)
         paper.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -98,11 +97,12 @@ class FoldBar(QWidget):
         super().__init__()
         self._actions, self._controls = actions, controls
         self._icons_for: tuple[object, ...] = ()
-        self.slider, self.number = percent_slider(), percent_box()
+        self.slider, self.number = FoldSlider(), percent_box()
         self.slider.valueChanged.connect(lambda steps: controls.set_percent(steps / SLIDER_STEPS))
         self.slider.sliderPressed.connect(lambda: controls.hold_slider(True))
         self.slider.sliderReleased.connect(lambda: controls.hold_slider(False))
         self.number.valueChanged.connect(controls.set_percent)
+        self.number.editingFinished.connect(self.number.clearFocus)  # It would swallow the tools' keys.
         materials = {label_of(material): material for material in MATERIALS.values()}
         self.material = Choice(materials, controls.set_material, "What the sheet is made of.")
         self.solver = Choice(
@@ -197,18 +197,6 @@ def flat_button() -> QToolButton:
     button.setAutoRaise(True)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button
-
-
-def percent_slider() -> QSlider:
-    slider = QSlider(Qt.Orientation.Horizontal)
-    slider.setRange(-100 * SLIDER_STEPS, 100 * SLIDER_STEPS)
-    slider.setSingleStep(SLIDER_STEPS)
-    slider.setPageStep(PERCENT_STEP * SLIDER_STEPS)
-    slider.setTickInterval(100 * SLIDER_STEPS)
-    slider.setTickPosition(QSlider.TickPosition.TicksBelow)
-    slider.setAccessibleName("Fold percent")
-    slider.setToolTip("How far to fold. The middle is flat, and to its left mountains and valleys swap.")
-    return slider
 
 
 def percent_box() -> QSpinBox:

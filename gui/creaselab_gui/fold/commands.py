@@ -61,12 +61,14 @@ def fold_commands(
             controls.toggle_play,
             checked=lambda: controls.playing,
         ),
-        row("fold", "more", "Fold more", "PgUp", "Move the slider up by 10%.", partial(step, PERCENT_STEP)),
+        row(
+            "fold", "more", "Fold more", "Ctrl+Up", "Move the slider up by 10%.", partial(step, PERCENT_STEP)
+        ),
         row(
             "fold",
             "less",
             "Fold less",
-            "PgDown",
+            "Ctrl+Down",
             "Move the slider down by 10%.",
             partial(step, -PERCENT_STEP),
         ),

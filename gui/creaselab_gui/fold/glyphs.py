@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 SIDE, SHARPNESS = 16, 4
+DISABLED_OPACITY = 0.25
 SOLIDS: dict[str, list[list[tuple[float, float]]]] = {
     "play": [[(4.5, 3), (13, 8), (4.5, 13)]],
     "pause": [[(4, 3), (6, 3), (6, 13), (4, 13)], [(10, 3), (12, 3), (12, 13), (10, 13)]],
@@ -15,6 +16,12 @@ SOLIDS: dict[str, list[list[tuple[float, float]]]] = {
 
 
 def glyph(name: str, colour: QColor) -> QIcon:
+    icon = QIcon(drawn(name, colour, 1.0))
+    icon.addPixmap(drawn(name, colour, DISABLED_OPACITY), QIcon.Mode.Disabled)
+    return icon
+
+
+def drawn(name: str, colour: QColor, opacity: float) -> QPixmap:
     pixmap = QPixmap(SIDE * SHARPNESS, SIDE * SHARPNESS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -31,4 +38,6 @@ def glyph(name: str, colour: QColor) -> QIcon:
             arc.arcTo(3, 3, 10.4, 10.4, 145, -305)
             pen.setWidthF(1.7)
             painter.strokePath(arc, pen)
-    return QIcon(pixmap)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(0, 0, SIDE, SIDE, QColor.fromRgbF(0, 0, 0, opacity))
+    return pixmap

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
@@ -19,8 +17,6 @@ SELECTED_EDGING = QColor(60, 36, 0, 170)
 MANY_LINES = 400
 """More than this are drawn thin, since wide smooth lines are slow."""
 LEGEND_HEIGHT, LEGEND_WIDTH = 58, 260
-
-marker_places = lru_cache(maxsize=4)(places_of)
 
 
 def draw_selection(painter: QPainter, shot: Shot, pattern_edges: Ints) -> None:
@@ -83,7 +79,7 @@ def draw_legend(painter: QPainter, band: QRectF, shape: Shape, ink: QColor) -> N
 
 
 def pixels_of(shot: Shot, points: tuple[tuple[float, float], ...]) -> list[QPointF]:
-    return as_points(shot.camera.project(marker_places(shot.shape, points)))
+    return as_points(shot.camera.project(places_of(shot.shape, points)))
 
 
 def as_points(pixels: Floats) -> list[QPointF]:

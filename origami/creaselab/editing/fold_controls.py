@@ -24,12 +24,15 @@ from creaselab.render.textures import load_texture
 from creaselab.render.view import Rgb, View
 from creaselab_lattice.material import Material
 from creaselab_lattice.pins import Pin
+from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
 Mode = Literal["turn", "pull", "pin", "rigid"]
 FRONT, BACK = 0, 1
 PLAY_PERCENT_PER_SECOND = 30.0
 FRAME_WAIT_SECONDS = 0.1
+POOR_VIEW = 0.7
+"""A view is poor if it shows less than this share of the paper that the best one does."""
 PLAY_LEAD = 6.0
 """Play waits for a solver that is this many percent behind, so that a large design skips nothing."""
 
@@ -51,7 +54,7 @@ class FoldControls:
         self.newest: Shown | None = None
         self.steered = False
         """Whether the pointer is holding the camera or the paper, so that the view must keep still."""
-        self._wants_best_view, self._unglided = True, 0.0
+        self._wants_best_view, self._is_users_view, self._unglided = True, False, 0.0
         self._texture_paths: list[Path | None] = [None, None]
         self._design = editor.design
         self._showing = Showing(wake)
@@ -84,9 +87,9 @@ class FoldControls:
         if not (self.shown and self.shown.shape) or self.steered:
             return
         positions = self.shown.shape.surface.positions
-        if self._wants_best_view and self.is_settled and self.shown.orientation is not None:
+        if (orientation := self._better_orientation(self.shown, self.shown is not before)) is not None:
             self._wants_best_view = False
-            self.orbit.frame(positions, self.shown.orientation)
+            self.orbit.frame(positions, orientation)
         elif self.shown is not before:
             self.orbit.frame(positions)
         self._unglided += seconds
@@ -178,12 +181,12 @@ class FoldControls:
 
     def best_view(self) -> None:
         """At once if the fold has settled, and otherwise when it has."""
-        self._wants_best_view = self.orbit.follows = True
+        self._wants_best_view, self._is_users_view, self.orbit.follows = True, False, True
         self._wake()
 
     def keep_view(self) -> None:
         """The user has moved the camera, so it must not swing away when the fold settles."""
-        self._wants_best_view = False
+        self._wants_best_view, self._is_users_view = False, True
         self._wake()
 
     def show_strain(self, on: bool) -> None:
@@ -230,7 +233,21 @@ class FoldControls:
         if is_another:
             self.playing = False
             self.best_view()
-        self._ask(replace(self.request, design=design, drag=None), from_flat=is_another)
+        # The shape so far says little about a sheet of another size, such as a generator's next.
+        old_size, new_size = (np.ptp(each.pattern.vertices, axis=0) for each in (before, design))
+        is_resized = not np.allclose(old_size, new_size, atol=0)
+        self._ask(replace(self.request, design=design, drag=None), from_flat=is_another or is_resized)
+
+    def _better_orientation(self, shown: Shown, is_new: bool) -> Floats | None:
+        """The best view, if it was asked for, or if the model has come to rest edge on to our own camera."""
+        if not (self.is_settled and shown.shape) or shown.orientation is None:
+            return None
+        if self._wants_best_view:
+            return shown.orientation
+        if self._is_users_view or not is_new:
+            return None
+        now, best = map(shown.shape.area_seen, (self.orbit.camera.orientation, shown.orientation))
+        return shown.orientation if now < POOR_VIEW * best else None
 
     def _play_on(self, seconds: float) -> None:
         asked, reached = self.request.percent, self.shown.live.percent if self.shown else 0.0

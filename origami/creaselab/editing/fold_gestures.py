@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Generator
 from dataclasses import replace
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -13,8 +14,9 @@ from creaselab.design import Design
 from creaselab.editing.fold_controls import FoldControls, Mode
 from creaselab.render.picking import Hit, crease_at, paper_at, paper_near
 from creaselab.render.shot import Shape, Shot
-from creaselab_lattice.locate import locate
+from creaselab_lattice.locate import Located, locate
 from creaselab_lattice.pins import Pin
+from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.selection import NOTHING, Selection
 
@@ -87,6 +89,8 @@ def steering(controls: FoldControls, press: Press) -> Gesture:
         (orbit.pan if pans else orbit.turn)(*(pixel - last).tolist())
         controls.keep_view()
         last, pixel = pixel, (yield)
+    if controls.shown and controls.shown.shape:
+        orbit.keep_in_frame(controls.shown.shape.surface.positions)
 
 
 def select_crease(controls: FoldControls, press: Press) -> None:
@@ -115,7 +119,7 @@ def toggle_rigid(controls: FoldControls, press: Press) -> None:
     if not (hit := paper_at(press.shot, press.pixel)):
         return
     points = editor.design.rigid
-    faces = mesh.pattern_faces[locate(mesh, np.reshape(points, (-1, 2))).triangles]
+    faces = mesh.pattern_faces[located(mesh, points).triangles]
     others = tuple(
         at for at, face in zip(points, faces, strict=True) if face != mesh.pattern_faces[hit.triangle]
     )
@@ -128,9 +132,13 @@ def toggle_rigid(controls: FoldControls, press: Press) -> None:
 
 def places_of(shape: Shape, points: Collection[tuple[float, float]]) -> Floats:
     """(n, 3) where points of the pattern are in space."""
-    if not points:
-        return np.empty((0, 3))
-    return locate(shape.mesh, np.array(points)).interpolate(shape.mesh, shape.surface.positions)
+    return located(shape.mesh, tuple(points)).interpolate(shape.mesh, shape.surface.positions)
+
+
+@lru_cache(maxsize=4)
+def located(mesh: Triangulation, points: tuple[tuple[float, float], ...]) -> Located:
+    """Kept, since the same marks are drawn on each frame."""
+    return locate(mesh, np.reshape(points, (-1, 2)))
 
 
 CLICKS = MappingProxyType(

@@ -41,6 +41,12 @@ class Orbit:
             heading = (self._goal or self.camera).orientation if orientation is None else orientation
             self._goal = fit_camera(heading, [positions], *self._room)
 
+    def keep_in_frame(self, positions: Floats) -> None:
+        """As `frame`, but only if the model sticks out."""
+        pixels = self.camera.project(positions)[:, :2]
+        if (pixels < 0).any() or (pixels > self._room).any():
+            self.frame(positions)
+
     def resize(self, width: float, height: float) -> None:
         (old_width, old_height), self._room = self._room, (width, height)
         factor = min(width, height) / min(old_width, old_height)

@@ -9,13 +9,12 @@ import numpy as np
 
 from creaselab.editing.background import Background
 from creaselab.editing.live import LiveFrame
-from creaselab.editing.orbit import FIRST_ORIENTATION
 from creaselab.model import Model
 from creaselab.render.layers import CLOSED, Layers
 from creaselab.render.shot import Shape
 from creaselab.render.sketch import Sketcher
 from creaselab.render.surface import build_surface
-from creaselab.render.viewpoint import choose_orientation
+from creaselab.render.viewpoint import choose_orientation, slanted_orientation
 from creaselab_lattice.locate import locate
 from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.triangulation import Triangulation
@@ -99,8 +98,10 @@ class Showing:
         try:
             shape = self._stacked(live, shape)
             # A flat sheet is best seen at a slant, so that its first crease shows which way it goes.
-            is_folded = live.percent and shape.mesh.driven.any()
-            orientation = choose_orientation(shape.mesh, shape.surface) if is_folded else FIRST_ORIENTATION
+            if live.percent and shape.mesh.driven.any():
+                orientation = choose_orientation(shape.mesh, shape.surface)
+            else:
+                orientation = slanted_orientation(shape.mesh, shape.surface.positions)
             self._inspected = Shown(live, shape, live.model(), orientation)
         except Exception as error:  # Else the view would wait for this for ever.
             problem = f"the shape can't be measured: {error!r}"

@@ -20,7 +20,7 @@ from creaselab_mesh.arrays import Bools, Floats
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-RIGID_TINT, RIGID_SHARE = (86, 132, 178), 0.72
+RIGID_TINT, RIGID_SHARE = (96, 150, 204), 0.9
 DRAFT_PIXELS = 110_000
 FINE_PIXELS = 4_000_000
 
@@ -52,6 +52,10 @@ class Shape:
     """(T,)"""
     rigid: Bools
     """(T,) the triangles of the faces that are held rigid."""
+
+    def area_seen(self, orientation: Floats) -> float:
+        """m^2 of paper as it appears from there, hidden layers included."""
+        return float(abs(self.surface.normals[:, 0] @ orientation[2]) @ self.mesh.areas)
 
     @property
     def strain_scale(self) -> float:

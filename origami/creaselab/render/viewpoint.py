@@ -64,6 +64,14 @@ def choose_orientation(mesh: Triangulation, surface: Surface) -> Floats:
     return orbit(*SOLID_VIEW) @ _stand_solid(points, principal)
 
 
+def slanted_orientation(mesh: Triangulation, positions: Floats) -> Floats:
+    """As a tessellation is seen, for a sheet that is about flat, wherever it lies."""
+    sheet, points, _ = _sample(mesh, positions)
+    left, _, right = np.linalg.svd(sheet.T @ points, full_matrices=False)
+    along, across = left @ right
+    return orbit(*SHEET_VIEW) @ _frame(along, np.cross(along, across))
+
+
 def _sample(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats, Floats]:
     """Evenly spread points of the paper, flat and folded, each about their mean, and their normals."""
     steps = np.arange(SAMPLES) + 0.5
