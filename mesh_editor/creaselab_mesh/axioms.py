@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.polynomial.polynomial import polymul, polyroots
+from numpy.polynomial.polynomial import polyroots
 
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.contacts import cross
@@ -103,13 +103,8 @@ def points_to_lines(
     if cubic(lead) <= tolerance:
         raise _endless("both points ask for the same thing")
     basis = np.array([across(lead), lead])
-    coefficients = np.zeros(4)
-    for sign, factors in (
-        (2, (basis @ w, basis @ a, basis @ b)),
-        (1, (basis @ (h * a - g * b), [1, 0, 1], 1)),
-    ):
-        product = polymul(polymul(factors[0], factors[1]), factors[2])
-        coefficients[: len(product)] += sign * product
+    coefficients = 2 * np.convolve(np.convolve(basis @ w, basis @ a), basis @ b)
+    coefficients += np.convolve(basis @ (h * a - g * b), [1.0, 0.0, 1.0])
 
     folds: list[Floats] = []
     for root in _merged(np.sort(polyroots(coefficients).real)):

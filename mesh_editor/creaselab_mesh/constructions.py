@@ -32,7 +32,7 @@ def regular_polygon(sides: int, centre: Floats, corner: Floats) -> Floats:
     """(sides, 2) counterclockwise from `corner`."""
     spoke = corner - centre
     turns = np.array([towards(math.tau * k / sides) for k in range(sides)])
-    return centre + turns @ np.array([spoke, across(spoke)])
+    return np.asarray(centre + turns @ np.array([spoke, across(spoke)]))
 
 
 def rabbit_ear(corners: Floats, tolerance: float) -> tuple[Floats, Floats]:

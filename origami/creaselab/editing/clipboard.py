@@ -77,6 +77,6 @@ def lines_of_text(text: str, size: float) -> Drawing:
             raise InputError("it holds no lines")
     except InputError as error:
         raise InputError(f"the clipboard's FOLD text can't be pasted: {error}") from None
-    extent, source = np.ptp(lines.segments.reshape(-1, 2), axis=0).max(), document.get(SOURCE_SIZE_KEY)
+    extent, source = np.ptp(lines.segments.reshape(-1, 2), axis=0).max(), document.get(SOURCE_SIZE_KEY, 0)
     source = source if is_number(source) and source / extent > 1 / LARGEST_COORDINATE else extent
     return Drawing(lines.segments * (size / source), lines.assignments, lines.angles)

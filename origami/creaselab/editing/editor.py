@@ -405,7 +405,7 @@ class Editor:
         self._gesture, self._drag = Gesture(self.tool, self._bench()), None
 
     def _pick(self, gesture: Gesture) -> Pick | None:
-        return self._pointer and pick_at(self.sheet, gesture.ask, self._pointer, self._drag)[0]
+        return pick_at(self.sheet, gesture.ask, self._pointer, self._drag)[0] if self._pointer else None
 
     def _answer(self, gesture: Gesture, pick: Pick | None) -> bool:
         """Whether that finished the tool."""
