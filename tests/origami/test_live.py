@@ -91,7 +91,10 @@ def test_a_drag_bends_the_paper_and_letting_go_frees_it(watcher, solver):
     pulled = watcher.until_settled(replace(request, drag=Pin((4, 1), (0.06, 0, 0.04))))[-1]
     assert place_of(pulled, (4, 1)) == pytest.approx([0.06, 0, 0.04], abs=0.005)
     assert place_of(pulled, (2, 1)) == pytest.approx([0, 0, 0], abs=0.005)
-    assert watcher.until_settled(request)[-1].model().report.angle_max < 0.5
+    freed = watcher.until_settled(request)[-1]
+    assert freed.model().report.angle_max < 0.5
+    assert place_of(freed, (4, 1)) == pytest.approx([0.075, 0, 0], abs=0.002)
+    assert not watcher.until_settled(replace(request, percent=10))[-1].frame.sheet.holds.pins
 
 
 def test_a_curved_sheet_is_fitted_as_the_command_fits_it(watcher):

@@ -185,6 +185,7 @@ class LiveFolder:
         """The one that `_frame` is a shape of."""
         self._paper: tuple[tuple[object, ...], Sheet] | None = None
         self._grip: tuple[Pin, ...] = ()
+        self._request: FoldRequest | None = None
         self._follower: tuple[tuple[object, ...], EquilibriumFollower | DynamicFollower] | None = None
         self._current: list[Job] = []
         self._backend = ""
@@ -194,7 +195,7 @@ class LiveFolder:
         job.checkpoint()
         request = job.request
         if job.from_flat:
-            self._frame = None
+            self._frame = self._request = None
         sheet = self._sheet_for(request)
         _, used, note = run_on(
             request.backend, request.solver, len(sheet.mesh.points), lambda on: self._follow(job, on)
@@ -216,11 +217,19 @@ class LiveFolder:
         frame = self._frame or flat_frame(paper)
         if frame.sheet.mesh is not paper.mesh:  # It was edited, or fitted to its curves.
             frame = continued_on(paper, frame)
-        self._grip = (self._grip or grip(frame, request.drag)) if request.drag and not design.pins else ()
+        self._renew_grip(frame, request)
         holds = Holds(design.pins + self._grip, design.rigid, request.drag)
         self._frame = frame if frame.sheet.holds == holds else replace(frame, sheet=paper.holding(holds))
         self._pattern = design.pattern
         return self._frame.sheet
+
+    def _renew_grip(self, frame: Frame, request: FoldRequest) -> None:
+        """It outlasts the pull, so that the paper springs back in place and does not swing round."""
+        before, self._request = self._request, request
+        if not before or before.design is not request.design or before.percent != request.percent:
+            self._grip = ()
+        if request.drag and not request.design.pins and not (self._grip and before and before.drag):
+            self._grip = grip(frame, request.drag)
 
     def _follow(self, job: Job, device: Device) -> None:
         assert self._frame
