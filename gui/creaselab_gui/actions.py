@@ -20,7 +20,8 @@ from creaselab_gui.theme import Theme
 MENU_ORDER = ("File", "Edit", "Draw", "Construct", "Sheet", "Fold", "View", "Help")
 MNEMONICS = {"Fold": "F&old"}
 ICON_SIZE = QSize(24, 24)
-TOOL_COLUMNS = 2
+TALL_SCREEN = 900
+"""Pixels. A lower screen gets the tools in three columns, not two."""
 
 
 class Actions:
@@ -80,6 +81,7 @@ class Actions:
                     row.name
                 )
         bar = _toolbar("tools", "Tools")
+        columns = 2 if self._window.screen().availableSize().height() >= TALL_SCREEN else 3
         for number, names in enumerate(groups.values()):
             if number:
                 bar.addSeparator()
@@ -91,8 +93,10 @@ class Actions:
                 button.setIconSize(ICON_SIZE)
                 button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 button.setDefaultAction(self[name])
-                grid.addWidget(button, *divmod(place, TOOL_COLUMNS))
+                grid.addWidget(button, *divmod(place, columns))
             bar.addWidget(block)
+        bar.setOrientation(Qt.Orientation.Vertical)
+        bar.setMinimumHeight(bar.sizeHint().height())
         return bar
 
     def _trigger(self, run: Callable[[str], None], name: str, _: bool = False) -> None:

@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QStandardPaths, QTimer
+from PySide6.QtCore import QBuffer, QCoreApplication, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from creaselab.editing.document import Opened
@@ -16,6 +16,8 @@ from creaselab_gui.window import MainWindow
 
 HOME_VARIABLE = "CREASELAB_HOME"
 SETTLE_MILLISECONDS = 200
+SWITCH_SECONDS = 0.0005
+"""How long a thread waits for the interpreter. The window's waits after each array operation of an edit."""
 KILLED_BY = 128
 """Plus the signal's number, the exit status."""
 
@@ -26,9 +28,14 @@ def home_folder() -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or Path(data, "creaselab")).absolute()
 
 
+def start_qt() -> QCoreApplication:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    return QApplication.instance() or QApplication(["creaselab"])
+
+
 def open_window(opened: Opened | None, theme: str | None, screenshot: Path | None) -> int:
     """The exit status."""
-    application = QApplication.instance() or QApplication(["creaselab"])
+    application = start_qt()
     window = MainWindow(home_folder(), theme)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
     # Python runs these between Qt's events; the window's timers see to it that there are some.

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from creaselab.editing.editor import Editor
 from creaselab.editing.exporting import Export, export_model, export_pattern
+from creaselab.editing.fold_controls import folds_alike
 from creaselab.formats.models import MODEL_WRITERS
 from creaselab.formats.writers import WRITERS
 from creaselab_gui.dialogs import CutterDialog, ask, choose_output
@@ -17,6 +18,7 @@ from creaselab_gui.files import Files
 from creaselab_gui.fold import FoldPane
 from creaselab_gui.notices import Notices
 from creaselab_gui.panels.form import sentence
+from creaselab_mesh.errors import InputError
 
 POLL_MILLISECONDS = 50
 PATTERN_NAMES = {
@@ -74,7 +76,12 @@ class Exports(QObject):
     def model(self) -> None:
         kinds = _kinds(MODEL_WRITERS, MODEL_NAMES)
         if path := self._choose("Export the folded model", ".png", kinds, "-folded"):
-            self._begin(export_model(self._fold.model(), path, self._fold.view))
+            model = self._fold.model()
+            if not folds_alike(model.design, self._editor.design):
+                raise InputError(
+                    f"{path}: the last change has not been folded yet; export it again in a moment"
+                )
+            self._begin(export_model(model, path, self._fold.view))
 
     def cancel(self) -> None:
         if self.running and self.running.cancel():

@@ -124,7 +124,7 @@ class Files(QObject):
     def keep(self) -> None:
         """Brings the autosave up to date."""
         design = self._unsaved
-        if design is not self._kept:
+        if design is not self._kept and not self._is_closed:
             self._kept, name, source = design, self.document.name, self.document.source
             self._keeping = self._autosave.keep(design, name, source) if design else self._autosave.forget()
 
@@ -135,15 +135,20 @@ class Files(QObject):
         return bool(self._offered)
 
     def close(self, keep_work: bool) -> None:
-        self._tick.stop()
-        self._soon.stop()
+        if self._is_closed:
+            return
         if keep_work:
             self.keep()
         else:
             self._autosave.forget()
+        self._tick.stop()
         self._autosave.close()
         for slot in self._offered:
             slot.release()
+
+    @property
+    def _is_closed(self) -> bool:
+        return not self._tick.isActive()
 
     @property
     def _unsaved(self) -> Design | None:
@@ -165,7 +170,7 @@ class Files(QObject):
         return True
 
     def _plan_autosave(self) -> None:
-        if self._unsaved is not self._kept and not self._soon.isActive() and self._tick.isActive():
+        if self._unsaved is not self._kept and not self._soon.isActive():
             self._soon.start()
 
     def _look_at_disk(self) -> None:

@@ -88,7 +88,7 @@ class Gallery(QDialog):
         layout.addWidget(heading)
         layout.addWidget(self.list, 1)
         layout.addLayout(buttons)
-        wanted = QSize(COLUMNS * (CARD.width() + 2 * GAP) + 60, ROWS * (CARD.height() + 2 * GAP) + 110)
+        wanted = QSize(COLUMNS * (CARD.width() + GAP) + 64, ROWS * (CARD.height() + GAP) + 110)
         self.resize(wanted.boundedTo(self.screen().availableSize()))
 
     def _open(self, item: QListWidgetItem) -> None:

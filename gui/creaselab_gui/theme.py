@@ -26,6 +26,8 @@ class Theme:
     paper: str
     grid: str
     highlight: str
+    selection: str
+    """Under a selected line, whose own colour must still show."""
     fault: str
     alarm: str
     """Behind an error."""
@@ -45,6 +47,7 @@ LIGHT = Theme(
     paper="#ffffff",
     grid="#dde1e8",
     highlight="#ffb81f",
+    selection="#ffd166",
     fault="#b4400b",
     alarm="#fde6d8",
     lines={
@@ -69,6 +72,7 @@ DARK = Theme(
     paper="#2c2f36",
     grid="#41454f",
     highlight="#d99a12",
+    selection="#7a6220",
     fault="#ffa257",
     alarm="#553420",
     lines={

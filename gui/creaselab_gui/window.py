@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QVBoxL
 from creaselab.editing.clipboard import Clipboard
 from creaselab.editing.commands import COMMANDS
 from creaselab.editing.editor import Editor
-from creaselab.editing.gallery import Example
+from creaselab.editing.gallery import FULLY, Example
 from creaselab_gui.actions import Actions
 from creaselab_gui.commands import window_commands
 from creaselab_gui.dialogs import KeyList, ask
@@ -116,6 +116,9 @@ class MainWindow(QMainWindow):
     def open_example(self, example: Example) -> None:
         if self.files.new(example.design()):
             self.panels.generate.adopt(example.kind)
+            self.fold.set_percent(example.percent)
+            if example.percent == FULLY:
+                self.run("fold-play")
             self.editor.say("Drag the slider under the model to fold and unfold it.")
 
     def show_keys(self) -> None:
@@ -210,6 +213,8 @@ class MainWindow(QMainWindow):
 
     def _welcome_design(self) -> None:
         self.pattern.fit()
+        self.pattern.faults.check()
+        self.fold.set_percent(FULLY)
         self.panels.reveal(self.panels.repairs if self.editor.design.repairs else self.panels.faults)
 
     def _show_title(self) -> None:

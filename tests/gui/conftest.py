@@ -107,3 +107,32 @@ def wait_until(app):
             app.processEvents()
 
     return wait
+
+
+@pytest.fixture
+def new_hands(app, home, tmp_path, monkeypatch):
+    """Opens a main window each time that it is called."""
+    from PySide6.QtCore import QEvent, Qt
+
+    from creaselab_gui.window import MainWindow
+    from hands import Hands
+
+    app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    monkeypatch.chdir(tmp_path)
+    windows = []
+
+    def open_window():
+        windows.append(MainWindow(home, "light"))
+        return Hands(windows[-1])
+
+    yield open_window
+    for window in windows:
+        window.shut_down(keep_work=False)
+        window.hide()
+        window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def hands(new_hands):
+    return new_hands()

@@ -135,3 +135,12 @@ def test_a_problem_is_a_message_and_the_next_request_works(watcher, monkeypatch)
         broken.setattr(module, "sheet_of", lambda *_: 1 / 0)
         assert "ZeroDivisionError" in watcher.until_settled(FoldRequest(design_of()))[-1].problem
     assert not watcher.until_settled(FoldRequest(BOOK))[-1].problem
+
+
+def test_a_resting_solver_posts_nothing_until_it_may_go_on(watcher):
+    watcher.fold.rest(True)
+    watcher.fold.ask(FoldRequest(BOOK, 60))
+    with watcher.change:
+        assert not watcher.change.wait_for(lambda: watcher.frames, 0.3)
+        watcher.fold.rest(False)
+        assert watcher.change.wait_for(lambda: watcher.frames and watcher.frames[-1].settled, PATIENCE)

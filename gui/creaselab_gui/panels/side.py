@@ -39,9 +39,8 @@ class SidePanels(QSplitter):
         self._add_tabs({"Faults": self.faults, "Repairs": self.repairs})
         self.setSizes([2000, 900])
         self.setMinimumWidth(WIDTH_IN_LETTERS * self.fontMetrics().horizontalAdvance("n"))
-        watch(
-            editor, lambda: (editor.violations,), lambda: self._list(self.faults, "Faults", editor.violations)
-        )
+        view.faults.changed.connect(lambda: self._list(self.faults, "Faults", view.faults.violations))
+        self._list(self.faults, "Faults", view.faults.violations)
         watch(
             editor,
             lambda: (editor.design.repairs,),

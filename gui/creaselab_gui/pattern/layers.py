@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Iterable
+
 import pyqtgraph
-import shapely
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from creaselab.editing.editor import Editor
 from creaselab.tracing import Tracing
+from creaselab_gui.pattern.outline import outline_of
 from creaselab_gui.pattern.strokes import HAIRLINE, MOST_WIDE_LINES, Brush, Stroke, pen_for
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Drawing
@@ -39,7 +40,7 @@ class SheetLayers:
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._border, self._rings = np.empty((0, 2, 2)), list[Floats]()
+        self._outline = outline_of(editor.design.pattern)
         self._pattern: Pattern | None = None
         self._lines: Drawing
         self._image: tuple[bytes, QImage] = (b"", QImage())
@@ -49,11 +50,11 @@ class SheetLayers:
         editor = self._editor
         return (editor.design, editor.snap, editor.symmetry, editor.selection)
 
-    def draw(self, brush: Brush, show_faults: bool) -> None:
+    def draw(self, brush: Brush) -> None:
         editor, design, theme, painter = self._editor, self._editor.design, brush.theme, brush.painter
         self._follow(design.pattern)
         painter.fillRect(0, 0, *brush.viewport.size, QColor(theme.desk))
-        painter.fillPath(_path_of(brush, self._rings), QColor(theme.paper))
+        painter.fillPath(_path_of(brush, self._outline.rings), QColor(theme.paper))
         if design.tracing:
             self._draw_tracing(brush, design.tracing)
         self._draw_rigid_faces(brush)
@@ -69,16 +70,12 @@ class SheetLayers:
             painter.setBrush(QColor(theme.highlight))
             painter.drawLine(QPointF(x, y), QPointF(x + 4, y - 10))
             painter.drawEllipse(QPointF(x + 5, y - 12), 4, 4)
-        if show_faults:
-            _draw_faults(brush, design.pattern.vertices[[each.vertex for each in editor.violations]])
 
     def _follow(self, pattern: Pattern) -> None:
         if pattern is self._pattern:
             return
         self._pattern, self._lines = pattern, lines_in(pattern)
-        border = self._lines.segments[pattern.assignments == "B"]
-        if not np.array_equal(border, self._border):
-            self._border, self._rings = border, _rings_of(border)
+        self._outline = outline_of(pattern, self._outline)
 
     def _draw_lines(self, brush: Brush) -> None:
         """The highlight goes under the lines, unless it is so crowded that it is drawn as hairlines."""
@@ -86,9 +83,10 @@ class SheetLayers:
         selected = brush.viewport.to_pixels(editor.sheet.lines(editor.selection).segments)
         crowded = brush.viewport.shows(selected).sum() > MOST_WIDE_LINES
         if not crowded:
-            brush.pixel_segments(selected, brush.theme.highlight, HIGHLIGHT)
+            brush.pixel_segments(selected, brush.theme.selection, HIGHLIGHT)
         brush.lines(Pen(GUIDE).draw(editor.design.guides))
-        brush.lines(self._lines)
+        brush.lines(self._lines, without="B")
+        brush.lines(Pen("B").draw(self._outline.segments))
         if crowded:
             brush.pixel_segments(selected, brush.theme.highlight, HIGHLIGHT)
 
@@ -142,8 +140,7 @@ def draw_pointer_layers(brush: Brush, editor: Editor, spot: tuple[float, float] 
 def draw_plain_pattern(brush: Brush, pattern: Pattern) -> None:
     """The paper and its lines, finely, for a thumbnail."""
     lines = lines_in(pattern)
-    rings = _rings_of(lines.segments[pattern.assignments == "B"])
-    brush.painter.fillPath(_path_of(brush, rings), QColor(brush.theme.paper))
+    brush.painter.fillPath(_path_of(brush, outline_of(pattern).rings), QColor(brush.theme.paper))
     for letter, colour in brush.theme.lines.items():
         brush.segments(lines.segments[lines.assignments == letter], colour, Stroke(0.8))
 
@@ -152,20 +149,17 @@ def lines_in(pattern: Pattern) -> Drawing:
     return Drawing(pattern.vertices.take(pattern.edges, axis=0), pattern.assignments, pattern.angles)
 
 
-def _rings_of(border: Floats) -> list[Floats]:
-    paper = shapely.build_area(shapely.multilinestrings(np.asarray(shapely.linestrings(border))))
-    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(paper))]
-
-
-def _path_of(brush: Brush, rings: list[Floats]) -> QPainterPath:
+def _path_of(brush: Brush, rings: Iterable[Floats]) -> QPainterPath:
     path = QPainterPath()
     for ring in rings:
         path.addPath(pyqtgraph.arrayToQPath(*brush.viewport.to_pixels(ring).T, finiteCheck=False))
     return path
 
 
-def _draw_faults(brush: Brush, points: Floats) -> None:
+def draw_faults(brush: Brush, points: Floats) -> None:
     pixels, painter, theme = brush.visible(points), brush.painter, brush.theme
+    if not len(pixels):
+        return
     if len(pixels) > MOST_FULL_MARKS:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(QColor(theme.fault), 4))
@@ -181,7 +175,7 @@ def _draw_faults(brush: Brush, points: Floats) -> None:
         stamp.setBrush(QColor(theme.fault))
         stamp.drawEllipse(QPointF(9, 9), 7.5, 7.5)
         stamp.setPen(pen_for(theme.paper, Stroke(2)))
-        stamp.drawLine(QPointF(9, 5.5), QPointF(9, 9.5))
+        stamp.drawLine(QPointF(9, 5.5), QPointF(9, 9))
         stamp.drawPoint(QPointF(9, 12.5))
     for x, y in pixels.tolist():
         painter.drawImage(QPointF(x - 9, y - 9), mark)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
-import pyqtgraph
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
+from shiboken6 import wrapInstance
 
 from creaselab_gui.pattern.viewport import Viewport
 from creaselab_gui.theme import Theme
@@ -17,9 +18,9 @@ from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Drawing
 
 MOST_WIDE_LINES = 1200
-"""Qt draws hairlines ten times as fast as wide ones, and a crowded view reads better with them."""
-LINES_IN_A_WIDE_PATH = 64
-"""The time to fill one wide path grows faster than its number of lines."""
+"""Qt draws hairlines much faster than wide lines, and a crowded view reads better with them."""
+ROUNDED_FROM = 4
+"""Pixels of width. Round ends cost several times as much as square ones."""
 # A crease that folds less is paler, in this many steps down to the palest.
 SHADES, PALEST = 4, 0.4
 
@@ -47,7 +48,8 @@ HAIRLINE = Stroke(0)
 def pen_for(colour: str, stroke: Stroke, opacity: float = 1.0) -> QPen:
     shade = QColor(colour)
     shade.setAlphaF(opacity)
-    cap = Qt.PenCapStyle.FlatCap if stroke.dashes or not stroke.width else Qt.PenCapStyle.RoundCap
+    cap = Qt.PenCapStyle.RoundCap if stroke.width >= ROUNDED_FROM else Qt.PenCapStyle.SquareCap
+    cap = Qt.PenCapStyle.FlatCap if stroke.dashes or not stroke.width else cap
     pen = QPen(shade, stroke.width, Qt.PenStyle.SolidLine, cap, Qt.PenJoinStyle.RoundJoin)
     if stroke.dashes:
         pen.setDashPattern([length / (stroke.width or 1) for length in stroke.dashes])
@@ -69,23 +71,28 @@ class Brush:
         pixels = pixels[self.viewport.shows(pixels)]
         self._stroke(pixels, colour, stroke, opacity, len(pixels) > MOST_WIDE_LINES)
 
-    def lines(self, drawing: Drawing, opacity: float = 1.0) -> None:
+    def lines(self, drawing: Drawing, opacity: float = 1.0, without: str = "") -> None:
         """Each in the style of its letter. Joins are not drawn."""
         if not len(drawing.segments):
             return
         pixels = self.viewport.to_pixels(drawing.segments)
         shown = self.viewport.shows(pixels)
         crowded = int(shown.sum()) > MOST_WIDE_LINES
+        letters = np.ascontiguousarray(drawing.assignments, "U1").view(np.uint32)
         shades = np.rint(np.abs(drawing.angles) * (SHADES / math.pi)).astype(int)
         for letter, stroke in STROKES.items():
-            chosen, colour = shown & (drawing.assignments == letter), self.theme.lines[letter]
+            chosen, colour = shown & (letters == ord(letter)), self.theme.lines[letter]
+            if letter in without:
+                continue
             if letter not in "MV":
                 thin = crowded and (letter not in "BC" or int(chosen.sum()) > MOST_WIDE_LINES)
                 self._stroke(pixels[chosen], colour, stroke, opacity, thin)
                 continue
             for shade in np.flatnonzero(np.bincount(shades[chosen])).tolist():
                 strength = opacity * min(1, PALEST + (1 - PALEST) * shade / SHADES)
-                self._stroke(pixels[chosen & (shades == shade)], colour, stroke, strength, crowded)
+                self._stroke(
+                    pixels.compress(chosen & (shades == shade), axis=0), colour, stroke, strength, crowded
+                )
 
     def dots(self, points: ArrayLike, radius: float, fill: str, outline: str) -> None:
         self.painter.setPen(pen_for(outline, Stroke(1.5)))
@@ -102,8 +109,7 @@ class Brush:
         if not len(pixels):
             return
         stroke = Stroke(0, stroke.dashes) if thin else stroke
-        pen = pen_for(colour, stroke, opacity)
-        step = LINES_IN_A_WIDE_PATH if stroke.width else len(pixels)
-        for start in range(0, len(pixels), step):
-            x, y = pixels[start : start + step].reshape(-1, 2).T
-            self.painter.strokePath(pyqtgraph.arrayToQPath(x, y, "pairs", finiteCheck=False), pen)
+        self.painter.setPen(pen_for(colour, stroke, opacity))
+        # A QLineF is four doubles, so Qt reads the array as it is.
+        ends = np.ascontiguousarray(pixels, np.float64)
+        self.painter.drawLines(cast(QLineF, wrapInstance(ends.ctypes.data, QLineF)), len(ends))

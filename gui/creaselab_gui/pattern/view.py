@@ -20,7 +20,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip, QWidget
 
 from creaselab.editing.editor import Button, Editor
-from creaselab_gui.pattern.layers import SheetLayers, draw_pointer_layers
+from creaselab_gui.pattern.faults import ShownFaults
+from creaselab_gui.pattern.layers import SheetLayers, draw_faults, draw_pointer_layers
 from creaselab_gui.pattern.strokes import Brush
 from creaselab_gui.pattern.viewport import Viewport
 from creaselab_gui.theme import current_theme
@@ -59,7 +60,8 @@ class PatternView(QWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self.editor = editor
-        self.show_faults = True
+        self.faults, self.show_faults = ShownFaults(editor, self), True
+        self.faults.changed.connect(self.update)
         self._viewport = Viewport.around(editor.design.pattern.vertices, (1, 1))
         self._fitted = True
         self._spot: tuple[float, float] | None = None
@@ -109,17 +111,20 @@ class PatternView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, ratio = current_theme(), self.devicePixelRatioF()
-        wanted = (*self._layers.sources(), self._viewport, theme, self.show_faults)
+        wanted = (*self._layers.sources(), self._viewport, theme)
         if self._image.size() != self.size() * ratio:
             self._image, self._drawn = QImage(self.size() * ratio, QImage.Format.Format_RGB32), ()
             self._image.setDevicePixelRatio(ratio)
         if not all_same(wanted, self._drawn):
             self._drawn = wanted
             with QPainter(self._image) as painter:
-                self._layers.draw(Brush(painter, self._viewport, theme), self.show_faults)
+                self._layers.draw(Brush(painter, self._viewport, theme))
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
-            draw_pointer_layers(Brush(painter, self._viewport, theme), self.editor, self._spot)
+            brush = Brush(painter, self._viewport, theme)
+            if self.show_faults:
+                draw_faults(brush, self.faults.points)
+            draw_pointer_layers(brush, self.editor, self._spot)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:

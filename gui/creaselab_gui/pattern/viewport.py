@@ -32,7 +32,10 @@ class Viewport:
         return Viewport((x, y), 1 / float(((high - low) / room).max()), size)
 
     def to_pixels(self, points: ArrayLike) -> Floats:
-        pixels: Floats = (np.asarray(points) - self.centre) * (self.scale * FLIP) + np.array(self.size) / 2
+        pixels = np.array(points, float)
+        # An axis at a time: NumPy is slow to broadcast over rows of two.
+        for axis, factor in enumerate(self.scale * FLIP):
+            pixels[..., axis] = (pixels[..., axis] - self.centre[axis]) * factor + self.size[axis] / 2
         return pixels
 
     def to_sheet(self, pixels: ArrayLike) -> Floats:

@@ -88,6 +88,7 @@ class Editor:
         self._gesture = Gesture(self.tool, self._bench())
         self._pointer: Pointer | None = None
         self._drag: Drag | None = None
+        self._refreshed = self.design.pattern
 
     # What there is to show
 
@@ -422,6 +423,8 @@ class Editor:
     def _refresh(self) -> None:
         """Brings the tool, the preview and the hover up to date with everything else."""
         old, new = self._gesture.bench, self._bench()
+        # Faults are looked for when the pointer next moves, so that an edit can be shown first.
+        explain, self._refreshed = self._refreshed is new.sheet.pattern, new.sheet.pattern
         if (
             old.sheet.pattern is not new.sheet.pattern
             or old.sheet.guides is not new.sheet.guides
@@ -435,7 +438,7 @@ class Editor:
         pick, hover = None, NO_HOVER
         if self._pointer:
             pick, snap = pick_at(new.sheet, gesture.ask, self._pointer, self._drag)
-            hover = hover_at(new.sheet, self._pointer, pick, snap)
+            hover = hover_at(new.sheet, self._pointer, pick, snap, explain)
         self.hover = self.hover if hover == self.hover else hover
         self.preview = gesture.preview(pick)
         if self.symmetry and len(self.preview.lines.segments):

@@ -14,7 +14,7 @@ import numpy as np
 from creaselab.backends import Backend, Solver
 from creaselab.design import Design
 from creaselab.editing.editor import Editor
-from creaselab.editing.live import FoldRequest, LiveFold
+from creaselab.editing.live import MANY_EDGES, FoldRequest, LiveFold
 from creaselab.editing.orbit import Orbit
 from creaselab.editing.showing import Showing, Shown
 from creaselab.model import Model
@@ -227,6 +227,7 @@ class FoldControls:
     def _follow_editor(self) -> None:
         editor, before = self.editor, self._design
         self._design = design = editor.design
+        self._live.rest(editor.has_picks and len(design.pattern.edges) > MANY_EDGES)
         if folds_alike(before, design):
             return
         is_another = before.title != design.title or not (editor.undo_label or editor.redo_label)

@@ -16,8 +16,8 @@ from creaselab_mesh.generators.kinds import KINDS
 # The rest of the generators follow these, in their own order.
 FIRST = ("crane", "miura", "kresling", "hypar", "waterbomb", "yoshimura", "square-twist", "bird-base")
 # A model that folds flat is easier to recognise on its way there.
-PICTURE_PERCENT = 60
-PICTURE_PERCENTS = {"crane": 100, "kresling": 100, "hypar": 100, "yoshimura": 100}
+FULLY, PARTLY = 100, 60
+SOLID = ("crane", "kresling", "hypar", "yoshimura")
 PICTURE_REFINE = 4
 
 
@@ -27,6 +27,11 @@ class Example:
     title: str
     summary: str
 
+    @property
+    def percent(self) -> int:
+        """How far it is folded when it is shown."""
+        return FULLY if self.kind in SOLID else PARTLY
+
     def design(self) -> Design:
         return generate(self.kind)
 
@@ -35,8 +40,7 @@ class Example:
 
         def work(drafts: Sequence[Path], progress: Progress) -> list[str]:
             path.parent.mkdir(parents=True, exist_ok=True)
-            percent = PICTURE_PERCENTS.get(self.kind, PICTURE_PERCENT)
-            model = fold(self.design(), percent, backend="cpu", refine=PICTURE_REFINE, progress=progress)
+            model = fold(self.design(), self.percent, backend="cpu", refine=PICTURE_REFINE, progress=progress)
             model.save(*drafts, view=View(pixels=pixels, background=background))
             return []
 

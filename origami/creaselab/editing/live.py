@@ -27,6 +27,8 @@ from creaselab_mesh.pattern import Pattern
 CANCELLED = "cancelled"
 QUIET_SECONDS = 0.15
 """How long the hand must be still before the paper is stiffened, so that it doesn't flicker in between."""
+MANY_EDGES, REPAINT_SECONDS = 4000, 0.05
+"""Meshing a large pattern holds the interpreter, so it waits until the window has shown the edit."""
 GRIP_DISTANCE = 0.35
 """While a point is dragged and nothing is pinned, the sheet is gripped at least this many radii from it."""
 
@@ -90,6 +92,7 @@ class Overtaken(Exception):
 class Job:
     request: FoldRequest
     from_flat: bool
+    resting: threading.Event
     began: float = field(default_factory=time.perf_counter)
     overtaken: threading.Event = field(default_factory=threading.Event)
     urgently: bool = False
@@ -97,6 +100,8 @@ class Job:
     shown: bool = False
 
     def checkpoint(self) -> None:
+        while self.resting.is_set() and not self.urgently:
+            time.sleep(REPAINT_SECONDS)
         if self.overtaken.is_set() and (self.shown or self.urgently):
             raise Overtaken
 
@@ -110,14 +115,14 @@ class LiveFold:
         self._waiting: Job | None = None
         self._running: Job | None = None
         self._last_request: FoldRequest | None = None
-        self._closed = False
+        self._closed, self._resting = False, threading.Event()
         self._thread = start_thread("creaselab-fold", self._work, self.close)
 
     def ask(self, request: FoldRequest, *, from_flat: bool = False) -> None:
         """Goes on from the last state, also across edits."""
         with self._change:
             from_flat |= bool(self._waiting and self._waiting.from_flat)
-            self._waiting, self._last_request = Job(request, from_flat), request
+            self._waiting, self._last_request = Job(request, from_flat, self._resting), request
             self._overtake(
                 urgently=from_flat
                 or bool(self._running and self._running.request.design is not request.design)
@@ -127,6 +132,10 @@ class LiveFold:
     def restart(self) -> None:
         if self._last_request:
             self.ask(self._last_request, from_flat=True)
+
+    def rest(self, resting: bool) -> None:
+        """Pauses after the iteration in hand, to leave the cores to the window, or goes on."""
+        (self._resting.set if resting else self._resting.clear)()
 
     def cancel(self) -> None:
         """Stops within one iteration, and keeps the last frame."""
@@ -196,6 +205,8 @@ class LiveFolder:
         request = job.request
         if job.from_flat:
             self._frame = self._request = None
+        if (pattern := request.design.pattern) is not self._pattern and len(pattern.edges) > MANY_EDGES:
+            time.sleep(REPAINT_SECONDS)
         sheet = self._sheet_for(request)
         _, used, note = run_on(
             request.backend, request.solver, len(sheet.mesh.points), lambda on: self._follow(job, on)

@@ -101,8 +101,10 @@ def pick_at(sheet: Sheet, ask: Ask, pointer: Pointer, drag: Drag | None) -> tupl
     return Pick(xy, radius, modifiers, line, xy[None]), None
 
 
-def hover_at(sheet: Sheet, pointer: Pointer, pick: Pick | None, snapped_to: str | None) -> Hover:
-    violation = sheet.violation_at(pointer.xy, pointer.radius)
+def hover_at(
+    sheet: Sheet, pointer: Pointer, pick: Pick | None, snapped_to: str | None, explain: bool
+) -> Hover:
+    violation = sheet.violation_at(pointer.xy, pointer.radius) if explain else None
     text = violation.message if violation else ""
     if pick and snapped_to is not None:
         x, y = pick.point.tolist()
