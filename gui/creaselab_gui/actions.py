@@ -20,6 +20,7 @@ from creaselab_gui.theme import Theme
 MENU_ORDER = ("File", "Edit", "Draw", "Construct", "Sheet", "Fold", "View", "Help")
 MNEMONICS = {"Fold": "F&old"}
 ICON_SIZE = QSize(24, 24)
+BUTTON_PITCH, GROUP_GAP = 37, 16
 TALL_SCREEN = 900
 """Pixels. A lower screen gets the tools in three columns, not two."""
 
@@ -80,7 +81,7 @@ class Actions:
                 groups.setdefault((row.menu, row.group if row.menu == "Construct" else ""), []).append(
                     row.name
                 )
-        bar = _toolbar("tools", "Tools")
+        bar, height = _toolbar("tools", "Tools"), 0
         columns = 2 if self._window.screen().availableSize().height() >= TALL_SCREEN else 3
         for number, names in enumerate(groups.values()):
             if number:
@@ -95,8 +96,9 @@ class Actions:
                 button.setDefaultAction(self[name])
                 grid.addWidget(button, *divmod(place, columns))
             bar.addWidget(block)
-        bar.setOrientation(Qt.Orientation.Vertical)
-        bar.setMinimumHeight(bar.sizeHint().height())
+            height += grid.rowCount() * BUTTON_PITCH + GROUP_GAP
+        # A block that did not fit would vanish: the bar's overflow menu can't hold widgets.
+        bar.setMinimumHeight(height)
         return bar
 
     def _trigger(self, run: Callable[[str], None], name: str, _: bool = False) -> None:

@@ -6,7 +6,6 @@ Drive widgets with `PySide6.QtTest.QTest`, and wait with the `wait_until` fixtur
 """
 
 import functools
-import importlib
 import os
 import shutil
 import subprocess
@@ -15,6 +14,8 @@ import time
 
 import pytest
 
+from creaselab.editing.desktop import examine_desktop
+
 PATIENCE = 120  # Seconds. Only a test that is about to fail waits this long.
 
 
@@ -22,15 +23,32 @@ def needs_xvfb():
     return sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
+def start_xvfb(patch):
+    """The server ends when its last client does. Qt would exit if the server went first."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-terminate"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    with server.stdout:
+        number = server.stdout.readline().strip()
+    if not number:
+        give_up("Xvfb did not start")
+    patch.setenv("DISPLAY", f":{number}")
+    patch.setenv("QT_QPA_PLATFORM", "xcb")
+    patch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
+    return server
+
+
 @functools.cache
 def obstacle():
-    try:
-        importlib.import_module("PySide6.QtWidgets")
-    except ImportError as error:
-        return f"Qt does not load ({error})"
-    if needs_xvfb() and not shutil.which("Xvfb"):
+    """Tried in another process, since Qt aborts where a library or the display is missing."""
+    if not needs_xvfb():
+        return examine_desktop().problem
+    if not shutil.which("Xvfb"):
         return "there is no display, and Xvfb is not installed"
-    return None
+    with pytest.MonkeyPatch.context() as patch, start_xvfb(patch) as server:
+        try:
+            return examine_desktop().problem
+        finally:
+            server.terminate()
 
 
 def give_up(reason):
@@ -54,20 +72,7 @@ def pytest_pycollect_makemodule(module_path, parent):
 @pytest.fixture(scope="session")
 def display():
     with pytest.MonkeyPatch.context() as patch:
-        if not needs_xvfb():
-            yield
-            return
-        # The server ends when its last client, this process, does. Qt would exit if the server went first.
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
-        command.append("-terminate")
-        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        number = server.stdout.readline().strip()
-        if not number:
-            give_up("Xvfb did not start")
-        patch.setenv("DISPLAY", f":{number}")
-        patch.setenv("QT_QPA_PLATFORM", "xcb")
-        patch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
-        yield
+        yield start_xvfb(patch) if needs_xvfb() else None
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QToolTip
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QToolBar, QToolButton, QToolTip
 
 from creaselab import Design, Pin, generate, load
 from creaselab.editing.toolbox import TOOLS
@@ -174,6 +174,15 @@ def test_the_outline_follows_a_hole_but_not_a_mere_crease():
     assert len(outline_of(holed.pattern, square).segments) == 4 + 3
 
 
+def test_holes_that_touch_the_border_are_not_filled(hands):
+    diamond = np.array([(0, 0.5), (0.5, 0.3), (1, 0.5), (0.5, 0.7)])
+    holed = Design.blank().add_lines(np.stack([diamond, np.roll(diamond, 1, axis=0)], axis=1), "border")
+    hands.window.files.start(holed)
+    assert is_near(hands.along((0.3, 0.5), (0.7, 0.5)), LIGHT.desk, within=0).all()
+    for y in (0.1, 0.9):
+        assert is_near(hands.along((0.1, y), (0.9, y)), LIGHT.paper, within=0).all()
+
+
 def test_on_a_large_pattern_the_faults_and_the_fold_catch_up_with_an_edit(hands, wait_until, monkeypatch):
     for name in ("editing.live", "editing.fold_controls"):
         monkeypatch.setattr(f"creaselab.{name}.MANY_EDGES", 0)
@@ -263,6 +272,14 @@ def test_the_theme_switches_and_is_remembered(hands, wait_until):
     assert hands.window.files.preferences.get("theme", "") == "dark"
     hands.window.commands["theme-light"].trigger()
     assert np.median(pixels_of(hands.window.panels)) > 200
+
+
+def test_the_window_fits_a_laptop_and_never_hides_a_tool(hands, wait_until):
+    hands.window.resize(1, 1)
+    wait_until(lambda: hands.window.height() < 800)
+    assert hands.window.width() <= 1280
+    buttons = hands.window.findChild(QToolBar, "tools").findChildren(QToolButton)
+    assert all(button.isVisible() for button in buttons if button.defaultAction())
 
 
 def test_no_two_commands_share_a_key_and_each_icon_has_a_command(hands):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.pattern import Pattern
 
 STRAIGHT = 1e-7
@@ -41,9 +42,24 @@ def outline_of(pattern: Pattern, last: Outline | None = None) -> Outline:
     corners = corners[np.lexsort(corners.T[:2])]
     if last and _are_alike(last.corners, corners):
         return last
-    paper = shapely.build_area(shapely.multilinestrings(np.asarray(shapely.linestrings(border))))
-    rings = shapely.simplify(shapely.get_rings(shapely.get_parts(paper)), STRAIGHT * pattern.size)
-    return Outline(corners, tuple(map(shapely.get_coordinates, rings)))
+    loops = [loop[is_corner[loop]] for loop in _loops(ends.reshape(-1, 2))]
+    return Outline(corners, tuple(pattern.vertices[vertices[np.append(loop, loop[:1])]] for loop in loops))
+
+
+def _loops(edges: Ints) -> Iterator[Ints]:
+    """Where borders touch, any way on will do: the even-odd rule fills the same area."""
+    neighbours: defaultdict[int, set[int]] = defaultdict(set)
+    for one, other in edges.tolist():
+        neighbours[one].add(other)
+        neighbours[other].add(one)
+    for start, onward in neighbours.items():
+        loop = [start]
+        while onward:
+            loop.append(onward.pop())
+            onward = neighbours[loop[-1]]
+            onward.remove(loop[-2])
+        if len(loop) > 1:
+            yield np.array(loop[:-1])
 
 
 def _are_alike(these: Floats, those: Floats) -> bool:
