@@ -146,7 +146,7 @@ def main() -> int:
             verdicts += [add_creases(window, name, reach) for name, reach in REACHES.items()]
         finally:
             window.shut_down(keep_work=False)
-    print(f"{path.name}, in a window of {window.width()} x {window.height()}, with the solver running")
+    print(f"{path.name}, in a window of {window.width()} x {window.height()}")
     return conclude(verdicts)
 
 
