@@ -23,8 +23,9 @@ STEP_LENGTHS = (1.0, 0.5, 0.25)
 POOR_GAIN, GOOD_GAIN = 0.05, 0.75
 """Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 1e-4, 1e12
-EXACT_DAMPING = 1e3
-"""Damping this heavy stands in for the stiffness of a stressed sheet, which only the exact Hessian has."""
+EXACT_DAMPING, EXACT_AFTER = 1e3, 10
+"""Heavy damping that lasts this many iterations stands in for the stiffness of a stressed sheet, which only
+the exact Hessian has. Sooner, it comes of a crushed triangle, where that Hessian is far from definite."""
 DAMPING_AFTER_REFUSAL, DAMPING_AFTER_SUCCESS = 8.0, 0.2
 ENERGY_FLOOR = 1e-4
 """Below this share of the lattice's energy scale, the tolerance stops shrinking with the energy."""
@@ -54,8 +55,8 @@ class Equilibrium:
         """Converges when a step foresees a fall of less than `tolerance` of the energy."""
         point, converged = self._statics.start(state, drive), False
         self._damping, exact = min(self._damping, FIRST_DAMPING), False
-        for _ in range(most_iterations):
-            exact = exact or self._damping > EXACT_DAMPING
+        for iteration in range(most_iterations):
+            exact = exact or (iteration >= EXACT_AFTER and self._damping > EXACT_DAMPING)
             self._linear.linearise(point, exact=exact)
             point, converged = self._iterate(point, tolerance * (point.energy + self._energy_floor))
             if converged or self._damping > MOST_DAMPING:
