@@ -40,6 +40,12 @@ class Lattice(FrozenArrays):
         return self.stiffness * self.radius**2
 
     @cached_property
+    def spring_ends(self) -> Ints:
+        """(S, 2) of the linear springs, which are the lattice's edges."""
+        springs = (term.stencil for term in self.terms if term.kernel == "LinearSpring")
+        return np.concatenate([np.empty((0, 2), int), *springs])
+
+    @cached_property
     def target_angles(self) -> Floats:
         """Radians at 100%, in the order of `State.angles`."""
         return np.concatenate([np.empty(0), *(term.columns[-1] for term in self._hinges)])

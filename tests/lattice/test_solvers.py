@@ -6,7 +6,9 @@ from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.engine.motion import Motion
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, Lattice, State
+from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.solvers import equilibrium
 from creaselab_lattice.solvers.dynamics import Dynamics
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.term import SPRING, Term, rows
@@ -132,3 +134,19 @@ def test_bodies_that_share_launches_move_as_each_does_alone(integrator):
             assert shared.time == alone.time
             assert np.array_equal(shared.positions, alone.positions)
             assert np.array_equal(shared.angles, alone.angles)
+
+
+def test_a_step_does_not_tear_the_small_end_of_a_rolled_wedge(monkeypatch):
+    """Small turns add up along it, and a straight step turns an edge only by stretching it."""
+    mesh = mesh_of(
+        ("B", (0, 0), (1.5, 0), (1.5, 1.5), (0, 0)), *[("V", (x, 0), (x, x)) for x in 0.8 ** np.arange(20)]
+    )
+    lattice = paper_lattice(mesh, PAPER)
+
+    def strain_after_one_step():
+        relaxed = Equilibrium(Cpu(), lattice).relax(State.at_rest(lattice), Drive(0.25, 0.1), 1e-3, 1)
+        return triangle_strains(mesh, relaxed.state.positions).max()
+
+    assert 0 < strain_after_one_step() < equilibrium.LARGEST_SWING
+    monkeypatch.setattr(equilibrium, "LARGEST_SWING", np.inf)
+    assert strain_after_one_step() > 5

@@ -6,6 +6,7 @@ by one more solve with the same matrix (geodesic acceleration; Transtrum and Set
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from creaselab_mesh.arrays import Floats
 
 LARGEST_TURN = 0.8
 """Radians that a hinge may turn in one step, so that its angle is unwrapped rightly."""
+LARGEST_SWING = 2.0
+"""How far one step may move a spring's ends against each other, in its own lengths. A step is straight, so a
+greater swing stretches small triangles out of shape, at too little cost in energy to be refused."""
 STEP_LENGTHS = (1.0, 0.5, 0.25)
 POOR_GAIN, GOOD_GAIN = 0.05, 0.75
 """Of the foreseen fall in energy: a step that gains less is refused, or is bent."""
@@ -48,6 +52,8 @@ class Equilibrium:
         self._linear = linear_solver(self._statics)
         self._weights = lattice.stiffness * lattice.masses / lattice.masses.sum()
         self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
+        self._ends = lattice.spring_ends.T.copy()
+        self._lengths = np.linalg.norm(np.subtract(*lattice.rest_positions[self._ends]), axis=1)
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration
 
@@ -82,7 +88,9 @@ class Equilibrium:
 
     def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
         """The longest part of the step that is good, if any is. Adjusts the damping to how good."""
-        for length in STEP_LENGTHS if slope > 0 else ():
+        if not slope > 0:
+            return None
+        for length in np.divide(STEP_LENGTHS, max(1.0, self._swing(step) / LARGEST_SWING)).tolist():
             foreseen = length * slope - length**2 * curvature / 2
             reached = self._bend(point, length * step, GOOD_GAIN * foreseen)
             gain = (point.energy - reached.energy) / foreseen
@@ -93,6 +101,10 @@ class Equilibrium:
                 self._damping = max(LEAST_DAMPING, self._damping * change)
                 return reached
         return None
+
+    def _swing(self, step: Floats) -> float:
+        moves = np.subtract(*step.take(self._ends, axis=0))
+        return math.sqrt((np.einsum("ij,ij->i", moves, moves) / self._lengths**2).max(initial=0))
 
     def _bend(self, point: Point, step: Floats, good_fall: float) -> Point:
         straight = self._statics.evaluate(point.drive, point.positions + step, point.angles)
