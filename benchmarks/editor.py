@@ -21,20 +21,22 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from creaselab import generate, load
+from creaselab import load
 from creaselab_gui.app import start_qt
+from creaselab_gui.pattern.faults import DELAY_MILLISECONDS
 from creaselab_gui.window import MainWindow
 from creaselab_mesh.arrays import Floats
+from slider import slider_verdict
 from verdicts import Verdict, conclude
 
-CREASE_MS, PAN_MS, SLIDER_FPS, SLIDER_VERTICES = 50, 33, 30, 1000
-CREASES, PANS, SLIDER_SECONDS = 11, 60, 4.0
+CREASE_MS, PAN_MS = 50, 33
+CREASES, PANS = 11, 60
 HAND_SECONDS = 0.6
 """From one click to the next."""
 # A crease from edge to edge crosses hundreds of others. A short one is what a designer mostly draws.
 REACHES = {"short": 0.05, "long": 0.9}
-MIURA_CELLS = (31, 31)
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
+Times = list[tuple[float, float]]
 
 
 def pause(seconds: float) -> None:
@@ -54,10 +56,14 @@ def timed(gesture: Callable[[], object]) -> tuple[float, float]:
     return 1000 * (time.perf_counter() - clock), 1000 * (time.thread_time() - cpu)
 
 
-def judged(target: str, times: list[tuple[float, float]], limit: float) -> Verdict:
+def described(times: Times) -> str:
     (clock, cpu), worst = np.median(times, axis=0), max(times)[0]
-    found = f"median {clock:.1f} ms ({cpu:.1f} ms of CPU), worst {worst:.1f} ms, of {len(times)}"
-    return Verdict(bool(clock < limit), f"{target} in under {limit} ms", found)
+    return f"median {clock:.1f} ms ({cpu:.1f} ms of CPU), worst {worst:.1f} ms, of {len(times)}"
+
+
+def judged(target: str, times: Times, limit: float, remark: str = "") -> Verdict:
+    is_met = bool(np.median(times, axis=0)[0] < limit)
+    return Verdict(is_met, f"{target} in under {limit} ms", described(times) + remark)
 
 
 def add_creases(window: MainWindow, name: str, reach: float) -> Verdict:
@@ -69,7 +75,7 @@ def add_creases(window: MainWindow, name: str, reach: float) -> Verdict:
     def pixel(share: Floats) -> QPoint:
         return QPoint(*np.rint(view.viewport.to_pixels(low + share * span)).astype(int).tolist())
 
-    times = []
+    times, marks = [], []
     for _ in range(CREASES):
         heading = random.uniform(0, np.pi)
         half = reach / 2 * np.array([np.cos(heading), np.sin(heading)])
@@ -79,12 +85,15 @@ def add_creases(window: MainWindow, name: str, reach: float) -> Verdict:
         QTest.mouseMove(view, pixel(middle + half))
         pause(HAND_SECONDS)
         taken = timed(partial(QTest.mousePress, view, LEFT, pos=pixel(middle + half)))
+        marking = timed(view.faults.check)
         QTest.mouseRelease(view, LEFT, pos=pixel(middle + half))
         if editor.design.pattern is not before:
             times.append(taken)
+            marks.append(marking)
             editor.undo()
         editor.use("line")
-    return judged(f"a {name} crease on {before.face_count:,} faces", times, CREASE_MS)
+    remark = f"; the fault marks follow {DELAY_MILLISECONDS} ms later, and take a further {described(marks)}"
+    return judged(f"a {name} crease on {before.face_count:,} faces", times, CREASE_MS, remark)
 
 
 def pan(window: MainWindow, name: str) -> Verdict:
@@ -99,25 +108,6 @@ def pan(window: MainWindow, name: str) -> Verdict:
         pause(0.01)
     QTest.mouseRelease(view, MIDDLE, pos=start)
     return judged(f"a pan frame {name}", times, PAN_MS)
-
-
-def slide(window: MainWindow) -> Verdict:
-    """Counts only the pictures that reach the screen with a new shape in them."""
-    fold = window.fold
-    window.files.start(generate("miura", cells=MIURA_CELLS))
-    fold.set_percent(10)
-    while not fold.is_settled:
-        pause(0.05)
-    vertices, frames, last = len(fold.model().flat), 0, None
-    began = time.perf_counter()
-    while (share := (time.perf_counter() - began) / SLIDER_SECONDS) < 1:
-        fold.set_percent(10 + 80 * (1 - abs(2 * share - 1)))
-        pause(0.004)
-        if (picture := fold.viewport.picture) and picture.shown is not last:
-            frames, last = frames + 1, picture.shown
-    rate = frames / SLIDER_SECONDS
-    target = f"the slider keeps {SLIDER_FPS} frames a second at {SLIDER_VERTICES:,} vertices"
-    return Verdict(rate >= SLIDER_FPS and vertices >= SLIDER_VERTICES, target, f"{rate:.0f} at {vertices:,}")
 
 
 def largest_design(corpus: Path) -> Path:
@@ -135,7 +125,7 @@ def main() -> int:
         window = MainWindow(Path(home))
         window.show()
         try:
-            verdicts = [slide(window)]
+            verdicts = [slider_verdict(window.fold)]
             window.files.start(load(path))
             pause(1)
             verdicts.append(pan(window, "with the whole sheet in view"))

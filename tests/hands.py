@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
 
 LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
+PATIENCE_MILLISECONDS = 60_000
 
 
 def pixels_of(widget):
@@ -27,7 +28,7 @@ class Hands:
 
     def activate(self):
         self.window.activateWindow()
-        assert QTest.qWaitForWindowActive(self.window)
+        assert QTest.qWaitForWindowActive(self.window, PATIENCE_MILLISECONDS)
         self.view.setFocus()
 
     def pixel(self, point):
@@ -68,7 +69,8 @@ class Hands:
                 given(dialog)
             elif isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(given))
-                QTimer.singleShot(0, dialog, dialog.accept)
+                timer.stop()  # On a slow machine it would come round first, and find the dialog still open.
+                QTimer.singleShot(0, dialog, lambda: (timer.start(), dialog.accept()))
             elif buttons := [b for b in dialog.findChildren(QPushButton) if b.text().strip("&") == given]:
                 QTest.mouseClick(buttons[0], LEFT)
             else:
@@ -82,7 +84,7 @@ class Hands:
             action()
         finally:
             timer.stop()
-        assert (waiting, unexpected) == ([], [])
+        assert (waiting, unexpected) == ([], []), f"unused answers {waiting}, unexpected dialogs {unexpected}"
 
     def press(self, topic, label):
         QTest.mouseClick(self.window.notices.shown[topic].buttons[label], LEFT)

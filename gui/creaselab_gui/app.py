@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QStandardPaths, QTimer
+from PySide6.QtCore import QBuffer, QCoreApplication, QStandardPaths, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from creaselab.editing.document import Opened
@@ -18,6 +18,7 @@ HOME_VARIABLE = "CREASELAB_HOME"
 SETTLE_MILLISECONDS = 200
 SWITCH_SECONDS = 0.0005
 """How long a thread waits for the interpreter. The window's waits after each array operation of an edit."""
+OFFSCREEN_NOISE = "This plugin does not support"
 KILLED_BY = 128
 """Plus the signal's number, the exit status."""
 
@@ -37,12 +38,12 @@ def open_window(opened: Opened | None, theme: str | None, screenshot: Path | Non
     """The exit status."""
     application = start_qt()
     window = MainWindow(home_folder(), theme)
-    sys.excepthook = lambda _kind, error, _trace: window.report(error)
     # Python runs these between Qt's events; the window's timers see to it that there are some.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: application.exit(KILLED_BY + received))
     if screenshot:
         return _photograph(window, opened, screenshot)
+    sys.excepthook = lambda _kind, error, _trace: window.report(error)
     if opened:
         window.files.adopt(opened)
     window.restore_size()
@@ -56,17 +57,30 @@ def open_window(opened: Opened | None, theme: str | None, screenshot: Path | Non
 
 def _photograph(window: MainWindow, opened: Opened | None, path: Path) -> int:
     """Asks nothing, and leaves the recent files and any work to recover as they are."""
+    # After a fault the fold may never settle, and nobody is there to read a notice.
+    faults: list[BaseException] = []
+    sys.excepthook = lambda _kind, error, _trace: faults.append(error)
+    qInstallMessageHandler(lambda _kind, _place, text: _pass_on(text))
     if opened:
         window.files.start(opened.design, opened.source)
     window.show()
     timer = QTimer(window, interval=SETTLE_MILLISECONDS)
-    timer.timeout.connect(lambda: QApplication.exit(0) if window.fold.is_settled else None)
+    timer.timeout.connect(lambda: QApplication.exit(0) if faults or window.fold.is_settled else None)
     timer.start()
     status = QApplication.exec()
     try:
+        if faults:
+            raise faults[0]
         if not status:
             window.grab().save(picture := QBuffer(), "PNG")
             write_files({path: bytes(picture.data().data())})
     finally:
+        sys.excepthook = sys.__excepthook__
+        qInstallMessageHandler(None)
         window.shut_down(keep_work=False)
     return status
+
+
+def _pass_on(warning: str) -> None:
+    if not warning.startswith(OFFSCREEN_NOISE):
+        print(warning, file=sys.stderr)

@@ -162,7 +162,14 @@ class Files(QObject):
             answers.append(ask(self._window, f"Replace {path.name}?", "\n".join(losses), choices, "Replace"))
             return answers == ["Replace"]
 
-        if not self.document.save(path, agree):
+        try:
+            is_saved = self.document.save(path, agree)
+        except InputError as error:
+            self.keep()
+            choices = {"Save as...": self.save_as, "Close": None}
+            self._notices.post("error", f"The design was not saved. {error}", choices, alarm=True)
+            return False
+        if not is_saved:
             return answers != [""] and self.save_as()
         self._notices.withdraw("disk", "error")
         self.preferences.remember(path)

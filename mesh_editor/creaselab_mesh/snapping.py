@@ -94,6 +94,7 @@ class Snapper:
         self.pattern = pattern
         self.guides = np.empty((0, 2, 2)) if guides is None else guides
         self.settings = settings or SnapSettings()
+        self._midpoints: dict[int, Floats] = {}
 
     def point(self, xy: ArrayLike, radius: float, origin: ArrayLike | None = None) -> Snap:
         """The best point within the radius; or else the nearest on a line, or on a ray from `origin`."""
@@ -186,9 +187,11 @@ class Snapper:
             points["vertex"] = lines.reshape(-1, 2)
         if settings.crossings:
             points["crossing"] = crossing_points(few, lines[~is_edge][:LINES_CROSSED])
-        if settings.midpoints:
-            whole = [self.straight_line(edge)[1] for edge in rows[is_edge][:LINES_FOLLOWED]]
-            points["midpoint"] = np.concatenate([lines, np.reshape(whole, (-1, 2, 2))]).mean(axis=1)
+        lead = (HANDICAPS["midpoint"] - HANDICAPS["vertex"]) * radius
+        # Following a line takes a pass over the pattern, which is wasted where a vertex is sure to win.
+        if settings.midpoints and not (settings.vertices and (lengths_of(lines - pointer) < lead).any()):
+            whole = [self._midpoint(edge) for edge in rows[is_edge][:LINES_FOLLOWED].tolist()]
+            points["midpoint"] = np.vstack([lines.mean(axis=1), *whole])
         if settings.grid != "none":
             distances = lengths_of(nearest_points(self._grid, pointer) - pointer)
             grid = self._grid[np.argsort(distances)[: min(LINES_CROSSED, (distances <= radius).sum())]]
@@ -198,6 +201,12 @@ class Snapper:
                 yield "crossing", GRID_CROSSING_HANDICAP, crossing_points(few, grid)
         for kind, found in points.items():
             yield kind, HANDICAPS[kind], found
+
+    def _midpoint(self, edge: int) -> Floats:
+        """Of the edge's whole straight line. It is kept, since a pointer lingers."""
+        if edge not in self._midpoints:
+            self._midpoints[edge] = self.straight_line(edge)[1].mean(axis=0)
+        return self._midpoints[edge]
 
     def _named(self, snap: Snap, lines: Floats) -> Snap:
         """A point that was worked out, but is a vertex, becomes exactly that vertex."""

@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QToolBar, QToolButton, QToolTip
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSpinBox, QToolBar, QToolButton, QToolTip
 
 from creaselab import Design, Pin, generate, load
 from creaselab.editing.toolbox import TOOLS
@@ -218,6 +218,22 @@ def test_the_panels_set_angles_and_credits(hands):
     assert (editor.design.title, editor.design.sheet_size, editor.pen.letter) == ("Vase <b>", 0.24, "M")
     hands.keys("Ctrl+Z", "Ctrl+Z")
     assert (panels.sheet.title.text(), panels.sheet.sheet_size.value()) == ("", 150)
+
+
+def test_letters_and_undo_reach_the_window_from_a_number_box(hands):
+    window = hands.window
+    for box in (window.panels.sheet.sheet_size, window.fold.findChild(QSpinBox)):
+        window.panels.reveal(window.panels.sheet)
+        hands.keys("M")
+        hands.click((0, 0), (1, 1))
+        box.setFocus()
+        QTest.keyClick(window.windowHandle(), Qt.Key.Key_Down)
+        assert box.hasFocus()
+        QTest.keyClick(window.windowHandle(), "v")
+        assert hands.editor.pen.letter == "V"
+        for _ in range(2):
+            QTest.keyClick(window.windowHandle(), "z", Qt.KeyboardModifier.ControlModifier)
+        assert not hands.editor.modified
 
 
 def test_a_generator_is_live_but_never_replaces_a_drawing_unasked(hands, wait_until):

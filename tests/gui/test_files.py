@@ -15,11 +15,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from creaselab import Design, generate, load, save
-from creaselab.editing import exporting
+from creaselab.editing import exporting, live
 from creaselab.formats.models import MODEL_WRITERS
 from creaselab.formats.writers import WRITERS
 from creaselab_gui.theme import DARK, LIGHT
-from hands import LEFT, is_near
+from hands import LEFT, is_near, pixels_of
 
 DIAGONAL = Design.blank().add_lines([(0, 0), (1, 1)], "valley")
 # The real command, with hands that draw two creases once the window is up, and then run a line of code.
@@ -119,6 +119,18 @@ def test_a_bad_file_or_a_fault_of_ours_is_a_message(hands, monkeypatch):
     assert (faces(hands), hands.editor.modified, Path("mine.fold").exists()) == (2, True, False)
 
 
+def test_a_failed_save_keeps_the_window_open_and_offers_another_place(hands, tmp_path):
+    Path("gone").mkdir()
+    path = opened(hands, "gone/work.fold")
+    hands.click((1, 0), (0, 1))
+    path.unlink()
+    path.parent.rmdir()
+    hands.keys("Ctrl+Q", answers=["Save"])
+    assert (hands.window.isVisible(), hands.editor.modified) == (True, True)
+    hands.answering(lambda: hands.press("error", "Save as..."), tmp_path / "other.fold")
+    assert load("other.fold").pattern.face_count == 4
+
+
 @pytest.mark.parametrize("name", ["import.svg", "import.cp"])
 def test_save_leaves_an_import_alone(hands, name):
     before = opened(hands, name).read_bytes()
@@ -162,6 +174,21 @@ def test_a_dropped_file_opens(hands, wait_until, tmp_path):
         event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(hands.window, event)
     wait_until(lambda: faces(hands) == 2)
+
+
+def test_the_last_model_goes_as_soon_as_another_file_is_opened(hands, wait_until, monkeypatch):
+    fold, go_on, sheet_of = hands.window.fold, threading.Event(), live.sheet_of
+    wait_until(lambda: fold.is_settled)
+    assert np.ptp(pixels_of(fold.viewport), axis=(0, 1)).any()
+    monkeypatch.setattr(live, "sheet_of", lambda *given: go_on.wait(60) and sheet_of(*given))
+    try:
+        opened(hands, "next.fold")
+        wait_until(lambda: fold.viewport.picture is None)
+        assert not np.ptp(pixels_of(fold.viewport), axis=(0, 1)).any()
+    finally:
+        go_on.set()
+    wait_until(lambda: fold.is_settled)
+    assert fold.viewport.picture.shown.live.request.design is hands.editor.design
 
 
 def test_every_format_is_exported(hands, wait_until):
@@ -208,10 +235,12 @@ def edit(*words, **variables):
     )
 
 
-def test_a_screenshot_shows_the_pattern_and_the_settled_fold(tmp_path):
+@pytest.mark.parametrize("variables", [{}, {"DISPLAY": "", "WAYLAND_DISPLAY": ""}], ids=["display", "none"])
+def test_a_screenshot_shows_the_pattern_and_the_settled_fold(tmp_path, home, variables):
     save(generate("kite-base"), tmp_path / "kite.fold")
-    done = edit(tmp_path / "kite.fold", "--screenshot", tmp_path / "out.png", "--theme", "dark")
+    done = edit(tmp_path / "kite.fold", "--screenshot", tmp_path / "out.png", "--theme", "dark", **variables)
     assert (done.returncode, done.stderr) == (0, "")
+    assert not [path for path in home.rglob("*") if path.is_file()]
     pixels = np.array(Image.open(tmp_path / "out.png").convert("RGB")).astype(int)
     left, right = np.array_split(pixels, [int(0.42 * pixels.shape[1])], axis=1)
     assert is_near(left[100:], DARK.lines["M"], within=40).sum() > 500

@@ -28,6 +28,7 @@ from creaselab.editing.fold_summary import summarise
 from creaselab_gui.fold.commands import MODES
 from creaselab_gui.fold.glyphs import glyph
 from creaselab_gui.fold.slider import SLIDER_STEPS, FoldSlider
+from creaselab_gui.keys import SharedKeys
 from creaselab_lattice.material import MATERIALS, Material
 
 SOLVERS = {"Equilibrium": "equilibrium", "Dynamic": "dynamic"}
@@ -206,4 +207,5 @@ def percent_box() -> QSpinBox:
     box.setKeyboardTracking(False)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
     box.setAccessibleName("Fold percent")
+    SharedKeys(box)
     return box

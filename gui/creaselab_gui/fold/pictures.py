@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QGuiApplication, QImage
 
 from creaselab.editing.background import Background
 from creaselab.editing.showing import Shown
@@ -95,6 +95,8 @@ class Pictures:
 def open_opengl() -> OpenGlPainter:
     if os.environ.get(OPENGL_VARIABLE, "").strip() == "0":
         raise OpenGlError(f"{OPENGL_VARIABLE} is 0")
+    if QGuiApplication.platformName() == "offscreen":  # There OpenGL draws nothing, and reports no error.
+        raise OpenGlError("there is no display")
     try:
         from creaselab_gui.fold.opengl import OpenGlPainter
     except ImportError as error:

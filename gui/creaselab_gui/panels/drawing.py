@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QGridLayout
 
 from creaselab.editing.commands import COMMANDS
 from creaselab.editing.editor import Editor
+from creaselab.editing.toolbox import PEN_TOOLS
 from creaselab_gui.panels.form import DEGREE, Choice, Form, Number, ParameterForm, switch, with_slider
 from creaselab_gui.watching import watch
 from creaselab_mesh.snapping import MOST_DIVISIONS
 from creaselab_mesh.tools.changes import SetAngle
+from creaselab_mesh.tools.constructing import COMPLETE_VERTEX
 
 LEAST_DEGREES = 0.01
 
@@ -41,7 +43,8 @@ class DrawingPanel(Form):
         self.rows.addRow(self.options)
         self.angle = self._angle_box(lambda degrees: editor.set_pen(degrees=degrees))
         self.angle.setToolTip("How far new mountains and valleys fold. 180 degrees is flat.")
-        self.rows.addRow("Fold angle", with_slider(self.angle))
+        self._angle_row = with_slider(self.angle)
+        self.rows.addRow("Fold angle", self._angle_row)
 
         self._selection = self.heading()
         self.selected_angle = self._angle_box(self._set_selected_angle)
@@ -86,6 +89,7 @@ class DrawingPanel(Form):
         self._help.setText(COMMANDS[tool.name].help if tool.name in COMMANDS else "")
         self.options.offer(tool.parameters, self._editor.options)
         self.rows.setRowVisible(self.options, bool(tool.parameters))
+        self.rows.setRowVisible(self._angle_row, tool in (*PEN_TOOLS, COMPLETE_VERTEX))
 
     def _show_selection(self) -> None:
         selection = self._editor.selection

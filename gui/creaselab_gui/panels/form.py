@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from creaselab_gui.keys import SharedKeys
 from creaselab_mesh.generators.parameters import Parameter, Value
 
 DEGREE = "\N{DEGREE SIGN}"
@@ -58,6 +59,7 @@ class Number(QDoubleSpinBox):
         self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(64)
+        SharedKeys(self)
         self.valueChanged.connect(lambda value: changed(round(value) if whole else value))
 
     def display(self, value: float) -> None:

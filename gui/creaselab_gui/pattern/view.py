@@ -145,7 +145,7 @@ class PatternView(QWidget):
             step, self._pan_from = event.position() - self._pan_from, event.position()
             self.pan(step.x(), step.y())
             return
-        # A number box would swallow the one-letter keys. Only someone who is typing words keeps the focus.
+        # A number box would swallow the digits and arrows. Only someone who is typing words keeps the focus.
         if not self.hasFocus() and not isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
         self.editor.move(self._point(event), self._radius, None, _modifiers(event))

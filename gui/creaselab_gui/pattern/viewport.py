@@ -26,7 +26,7 @@ class Viewport:
 
     @staticmethod
     def around(points: Floats, size: tuple[int, int]) -> Viewport:
-        low, high = points.min(axis=0), points.max(axis=0)
+        low, high = (np.array([bound(axis) for axis in points.T]) for bound in (np.min, np.max))
         room = np.maximum(np.array(size) - 2 * MARGIN * min(size), 1)
         x, y = ((low + high) / 2).tolist()
         return Viewport((x, y), 1 / float(((high - low) / room).max()), size)

@@ -34,6 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"{screenshot}: a screenshot is saved as .png")
     opened = _opened(arguments)
     desktop = examine_desktop()
+    if desktop.problem and screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        desktop = examine_desktop()
     if desktop.problem:
         raise InputError(f"the window can't open: {desktop.problem}")
     if desktop.opengl_crashes:

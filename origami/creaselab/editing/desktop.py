@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.metadata import EntryPoint, distribution
 from importlib.util import find_spec
 
-EXTRA = {"PySide6": "PySide6-Essentials", "pyqtgraph": "pyqtgraph", "OpenGL": "PyOpenGL"}
+EXTRA = {"PySide6": "PySide6-Essentials", "pyqtgraph": "pyqtgraph"}
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 libxkbcommon-x11-0 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 "
@@ -49,6 +49,8 @@ def examine_desktop() -> Desktop:
         )
     except subprocess.TimeoutExpired:
         return Desktop(f"the display did not answer within {PROBE_SECONDS} s; {DISPLAY_CURE}")
+    except OSError as error:
+        return Desktop(f"Python can't be started to try the display: {error}")
     lines = probe.stdout.splitlines()
     if "window" not in lines:
         return Desktop(_explained(probe.stderr))

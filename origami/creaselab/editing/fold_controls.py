@@ -56,7 +56,7 @@ class FoldControls:
         """Whether the pointer is holding the camera or the paper, so that the view must keep still."""
         self._wants_best_view, self._is_users_view, self._unglided = True, False, 0.0
         self._texture_paths: list[Path | None] = [None, None]
-        self._design = editor.design
+        self._design, self._awaits_first_frame = editor.design, True
         self._showing = Showing(wake)
         self._live: LiveFold = LiveFold(self._take_frame)
         self._unsubscribe = editor.subscribe(self._follow_editor)
@@ -74,7 +74,7 @@ class FoldControls:
 
     def update(self, seconds: float) -> None:
         """Takes up the newest frame, and moves play and the camera on by `seconds`."""
-        before, self.newest = self.shown, self._showing.latest
+        before, self.newest = self.shown, self._newest_of_this_design()
         if newest := self.newest:
             pattern = newest.live.request.design.pattern
             if newest.shape or not before or before.live.request.design.pattern is not pattern:
@@ -224,6 +224,13 @@ class FoldControls:
         if live := self._live.latest:
             self._showing.take(live)
 
+    def _newest_of_this_design(self) -> Shown | None:
+        """A frame from before an edit is worth showing, but not one of the design that was open before."""
+        latest = self._showing.latest
+        if latest and latest.live.request.design.pattern is self._design.pattern:
+            self._awaits_first_frame = False
+        return None if self._awaits_first_frame else latest
+
     def _follow_editor(self) -> None:
         editor, before = self.editor, self._design
         self._design = design = editor.design
@@ -232,10 +239,11 @@ class FoldControls:
             return
         is_another = before.title != design.title or not (editor.undo_label or editor.redo_label)
         if is_another:
-            self.playing = False
+            self.playing, self._awaits_first_frame = False, True
+            self.shown = self.newest = None
             self.best_view()
         # The shape so far says little about a sheet of another size, such as a generator's next.
-        old_size, new_size = (np.ptp(each.pattern.vertices, axis=0) for each in (before, design))
+        old_size, new_size = ([np.ptp(axis) for axis in each.pattern.vertices.T] for each in (before, design))
         is_resized = not np.allclose(old_size, new_size, atol=0)
         self._ask(replace(self.request, design=design, drag=None), from_flat=is_another or is_resized)
 
