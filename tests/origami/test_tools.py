@@ -167,6 +167,11 @@ def test_extend_carries_on_from_the_end_of_the_whole_line():
     assert added(editor, "extend", (0.35, 0.5), (0.75, 0.9)) == described([(0.5, 0.5), (0.75, 0.5)], "M")
 
 
+def test_extend_takes_the_far_end_if_the_near_one_is_on_the_border():
+    editor = editor_with([(0, 0.5), (0.5, 0.5)], kind="F")
+    assert added(editor, "extend", (0.1, 0.5)) == described([(0.5, 0.5), (1, 0.5)], "M")
+
+
 def test_divide_a_crease_a_border_a_guide_and_a_new_line():
     editor = do(editor_with(DIAGONAL, kind="V"), "divide", (0.2, 0.2), (0.2, 0))
     assert creases(editor.design) == described([[(k / 3,) * 2, ((k + 1) / 3,) * 2] for k in range(3)], "V")

@@ -82,10 +82,11 @@ def _perpendicular(bench: Bench) -> Asking[Change]:
 
 def _extend(bench: Bench) -> Asking[Change]:
     def whole(line: PickedLine) -> Floats:
-        """All of the straight line that was clicked, ending at the end that is nearer to the click."""
+        """All of the straight line that was clicked, ending at the nearer end that can go on."""
         edges = line.selection.edges
         ends = bench.sheet.snapper.straight_line(int(edges[0]))[1] if len(edges) else line.segment
-        return ends[np.argsort(-np.hypot(*(ends - line.clicked).T))]
+        ends = ends[np.argsort(-np.hypot(*(ends - line.clicked).T))]
+        return ends if len(bench.sheet.stops(ends[1], direction(*ends))) else ends[::-1]
 
     def offered(line: PickedLine) -> Preview:
         ends = whole(line)
