@@ -9,10 +9,6 @@ class Cholesky:
     def __init__(
         self, row_starts: NDArray[np.integer[Any]], columns: NDArray[np.integer[Any]], build: str, /
     ) -> None: ...
-    @property
-    def operations(self) -> float:
-        """Floating-point operations in one factorisation."""
-
     def factorise(self, blocks: NDArray[np.float64], shifts: NDArray[np.float64], /) -> bool:
         """Adds `shifts` (N,) along the diagonal. False if the result is not positive definite."""
 

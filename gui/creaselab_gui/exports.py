@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from creaselab.editing.editor import Editor
 from creaselab.editing.exporting import Export, export_model, export_pattern
 from creaselab.editing.fold_controls import folds_alike
+from creaselab.editing.wording import sentence
 from creaselab.formats.models import MODEL_WRITERS
 from creaselab.formats.writers import WRITERS
 from creaselab_gui.dialogs import CutterDialog, ask, choose_output
 from creaselab_gui.files import Files
 from creaselab_gui.fold import FoldPane
 from creaselab_gui.notices import Notices
-from creaselab_gui.panels.form import sentence
 from creaselab_mesh.errors import InputError
 
 POLL_MILLISECONDS = 50

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 
 from creaselab.editing.exporting import Export
 from creaselab.editing.gallery import EXAMPLES, Example
-from creaselab_gui.panels.form import sentence, text_label
+from creaselab.editing.wording import sentence
+from creaselab_gui.panels.form import text_label
 from creaselab_gui.pattern.layers import draw_plain_pattern
 from creaselab_gui.pattern.strokes import Brush
 from creaselab_gui.pattern.viewport import Viewport

@@ -43,14 +43,6 @@ class Cholesky {
 
     long long block_count() const { return structure.panels.back().first_block; }
 
-    double operations() const {
-        double count = 0;
-        for (const Panel& panel : structure.panels) {
-            for (int j = 0; j < panel.width; ++j) count += 27.0 * (panel.height - j) * (panel.height - j);
-        }
-        return count;
-    }
-
     bool factorise(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
         if (matrix.shape(0) != structure.entries.size() || int(shifts.size()) != size) {
             throw std::invalid_argument("the matrix does not fit the pattern");
@@ -92,7 +84,6 @@ class Cholesky {
 NB_MODULE(_cholesky, module) {
     nb::class_<Cholesky>(module, "Cholesky")
         .def(nb::init<const IndexList&, const IndexList&, const std::string&>(), nb::call_guard<nb::gil_scoped_release>())
-        .def_prop_ro("operations", &Cholesky::operations)
         .def("factorise", &Cholesky::factorise)
         .def("solve", &Cholesky::solve);
 }

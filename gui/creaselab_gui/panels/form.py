@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from creaselab.editing.wording import sentence
 from creaselab_gui.keys import SharedKeys
 from creaselab_mesh.generators.parameters import Parameter, Value
 
@@ -32,10 +33,6 @@ def text_label(text: str = "", role: str = "") -> QLabel:
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True, indent=0)
     label.setProperty("role", role)
     return label
-
-
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}."
 
 
 class Number(QDoubleSpinBox):

@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
 from creaselab.editing.editor import Editor
-from creaselab_gui.panels.form import Choice, Form, ParameterForm, sentence, text_label
+from creaselab.editing.wording import sentence
+from creaselab_gui.panels.form import Choice, Form, ParameterForm, text_label
 from creaselab_gui.watching import watch
 from creaselab_mesh.generators.kinds import KINDS
 from creaselab_mesh.generators.parameters import Value

@@ -27,6 +27,7 @@ from creaselab.editing.gesture import Gesture
 from creaselab.editing.history import History, State, Step
 from creaselab.editing.pointer import NO_HOVER, Drag, Hover, Pointer, hover_at, pick_at
 from creaselab.editing.toolbox import PARAMETERS, TOOLS
+from creaselab.editing.wording import sentence
 from creaselab.generating import generate
 from creaselab.tracing import tracing_of
 from creaselab_mesh.arrays import Floats
@@ -466,8 +467,7 @@ class Editor:
         try:
             yield
         except InputError as error:
-            text = str(error).rstrip(".")
-            self.message, self.failed = f"{text[:1].upper()}{text[1:]}.", True
+            self.message, self.failed = sentence(str(error)), True
         except Exception as error:  # A fault of ours must not cost the user the design either.
             logging.getLogger(__name__).exception("an edit failed")
             self.message, self.failed = f"That failed, and the design is unchanged: {error!r}", True

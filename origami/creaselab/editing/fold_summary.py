@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.live import CANCELLED
+from creaselab.editing.wording import sentence
 from creaselab.report import Report
 
 CLOSE_PERCENT = 5.0
@@ -54,7 +55,3 @@ def summary_of(report: Report) -> Summary:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{f'{count:,}' if count else 'no'} {noun}s"
-
-
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}."

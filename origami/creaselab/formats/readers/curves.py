@@ -14,6 +14,7 @@ import shapely
 
 from creaselab.formats.readers.limits import MAX_SEGMENTS
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.contacts import cross
 from creaselab_mesh.errors import InputError
 
 CHORD_ERROR = 5e-4
@@ -118,12 +119,8 @@ def _lengths(vectors: Floats) -> Floats:
     return lengths
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
-    return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
-
-
 def _turns(a: Floats, b: Floats) -> Floats:
-    turns: Floats = np.abs(np.arctan2(_cross(a, b), (a * b).sum(axis=1)))
+    turns: Floats = np.abs(np.arctan2(cross(a, b), (a * b).sum(axis=1)))
     return turns
 
 
@@ -246,8 +243,8 @@ def _least(groups: Ints, values: Floats) -> Ints:
 def _closest_points(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """The closest points of each pair of segments."""
     along, across = a[:, 1] - a[:, 0], b[:, 1] - b[:, 0]
-    area = _cross(along, across)
-    reach = np.clip(_cross(b[:, 0] - a[:, 0], across) * np.sign(area), 0, np.abs(area))
+    area = cross(along, across)
+    reach = np.clip(cross(b[:, 0] - a[:, 0], across) * np.sign(area), 0, np.abs(area))
     on_a = a[:, 0] + (reach / np.where(area, np.abs(area), 1))[:, None] * along
     on_b = _nearest(on_a, b)
     return _nearest(on_b, a), on_b
