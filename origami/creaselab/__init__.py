@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from creaselab.model import Model as Model
     from creaselab.render.view import View as View
     from creaselab.report import Report as Report
+    from creaselab.scenes.schema import Scene as Scene
     from creaselab_kernels.device import BackendError as BackendError
     from creaselab_lattice.material import MATERIALS as MATERIALS
     from creaselab_lattice.material import Material as Material
@@ -44,6 +45,7 @@ _HOMES = {
     "Pin": "creaselab_lattice.pins",
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
+    "Scene": "creaselab.scenes.schema",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
     "check": "creaselab.checking",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
 
 if TYPE_CHECKING:
+    from creaselab.scenes.schema import Scene
     from creaselab.tracing import Tracing
 
 DEFAULT_SHEET_SIZE = 0.15
@@ -58,6 +60,8 @@ class Design(FrozenArrays):
     extras: Extras | None = field(default=None, repr=False)
     tracing: Tracing | None = field(default=None, repr=False)
     """The image that the editor shows under the pattern."""
+    scene: Scene | None = field(default=None, repr=False)
+    """Stitches, supports, loads and further bodies. Its first body, if it lists any, is this design."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,12 +69,23 @@ class Design(FrozenArrays):
         object.__setattr__(
             self, "rigid", tuple(coordinates("a rigid face's point", at, 2) for at in self.rigid)
         )
+        if self.scene is not None:
+            from creaselab.scenes.schema import scene_for_design
+
+            object.__setattr__(self, "scene", scene_for_design(self.scene))
         if self.guides.shape[1:] != (2, 2) or not np.isfinite(self.guides).all():
             raise InputError("guides must be an array of shape (n, 2, 2) with finite coordinates")
         if not SMALLEST_SHEET <= self.sheet_size <= LARGEST_SHEET:
             raise InputError(
                 f"a sheet size of {self.sheet_size:g} m is outside {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m"
             )
+
+    def _read_from(self, path: Path) -> Design:
+        """A saved scene names other files from its own folder, and a scene in memory names them in full."""
+        return replace(self, scene=self.scene._read_from(path)) if self.scene else self
+
+    def _written_to(self, path: Path) -> Design:
+        return replace(self, scene=self.scene._written_to(path)) if self.scene else self
 
     # The edits are imported on first use: they build on this class, and reading a file needs none of them.
 

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 TRACING_KEY = "creaselab:tracing"
+SCENE_KEY = "creaselab:scene"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -39,6 +40,7 @@ def file_keys(design: Design) -> Json:
         **({GUIDES_KEY: design.guides.reshape(-1, 4).tolist()} if len(design.guides) else {}),
         **({PINS_KEY: list(map(asdict, design.pins))} if design.pins else {}),
         **({RIGID_KEY: design.rigid} if design.rigid else {}),
+        **_scene_keys(design),
     }
 
 
@@ -72,6 +74,14 @@ def encode_fold(design: Design) -> tuple[bytes, list[str]]:
         f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items()
     )
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), warnings
+
+
+def _scene_keys(design: Design) -> Json:
+    if design.scene is None:
+        return {}
+    from creaselab.scenes.files import as_data
+
+    return {SCENE_KEY: as_data(design.scene)}
 
 
 def _tracing_keys(design: Design) -> Json:

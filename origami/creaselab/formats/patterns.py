@@ -80,9 +80,10 @@ def load(
     path = Path(path)
     try:
         data = read_bytes(path)
-        return format_of(path, data).read(data, tolerance, line_map or {})
+        design = format_of(path, data).read(data, tolerance, line_map or {})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return design._read_from(path)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -76,7 +76,7 @@ def check_outputs(paths: list[Path], cutter: Cutter | None) -> None:
 
 def _encode(design: Design, paths: list[Path], cutter: Cutter | None) -> tuple[list[bytes], tuple[str, ...]]:
     if cutter is None:
-        output: Output = _writer(paths[0], "write_{}")(design)
+        output: Output = _writer(paths[0], "write_{}")(design._written_to(paths[0]))
         return [output.data], output.warnings
     from creaselab.formats.writers.job import plan_jobs
 

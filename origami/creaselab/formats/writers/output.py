@@ -72,6 +72,8 @@ class Capacity:
             found.append(f"holds no material ({design.material.name})")
         if design.pins or design.rigid:
             found.append("holds no pins or rigid faces")
+        if design.scene:
+            found.append("holds no stitches, supports or loads")
         if design.tracing:
             found.append("holds no image to trace")
         return found

@@ -1,4 +1,4 @@
-"""A design's pins and rigid faces, from our own keys."""
+"""A design's pins, rigid faces and scene, from our own keys."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from creaselab.design import Design
-from creaselab.formats.fold import PINS_KEY, RIGID_KEY, Json
+from creaselab.formats.fold import PINS_KEY, RIGID_KEY, SCENE_KEY, Json
 from creaselab_lattice.pins import Pin, coordinates
 from creaselab_mesh.errors import InputError
 
@@ -16,7 +16,11 @@ Entry = TypeVar("Entry")
 
 def with_holds(design: Design, document: Json) -> Design:
     rigid: Any = entries(document, RIGID_KEY, lambda entry: coordinates("the point", entry, 2))
-    return replace(design, pins=entries(document, PINS_KEY, read_pin), rigid=rigid)
+    design = replace(design, pins=entries(document, PINS_KEY, read_pin), rigid=rigid)
+    try:
+        return replace(design, scene=document.get(SCENE_KEY))
+    except InputError as error:
+        raise InputError(f"{SCENE_KEY}: {error}") from None
 
 
 def read_pin(entry: Any) -> Pin:
