@@ -9,6 +9,7 @@ from creaselab_lattice.material import Material
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.terms.hinges import rotational_springs
 from creaselab_lattice.terms.stretch import linear_springs, membrane
+from creaselab_lattice.terms.term import Term
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
@@ -20,20 +21,29 @@ def paper_lattice(
     mesh: Triangulation, material: Material, arm: Arm = "triangle", reinforcement: Floats | float = 1.0
 ) -> Lattice:
     """`reinforcement` multiplies each triangle's resistance to stretch."""
-    count = len(mesh.points)
-    areas = np.bincount(mesh.triangles.ravel(), np.repeat(mesh.areas / 3, 3), count).astype(float)
-    masses = material.grammage * areas
-    on_boundary = np.zeros(count, bool)
-    on_boundary[mesh.edges[mesh.assignments != "J"]] = True
+    masses = material.grammage * mesh.vertex_areas
     stiffness = material.crease_stiffness / (mesh.diagonal / 2)
-    # A crease's energy grows with its length, so a triangle's must grow with its width and not its area
-    # for small features to keep their shape as well as large ones.
-    smallness = np.sqrt(np.average(mesh.areas, weights=mesh.areas) / mesh.areas)
-    softness = smallness * SOFT_STRETCH * stiffness / material.stretch_stiffness
+    softness = stretch_softness(mesh, stiffness, material.stretch_stiffness)
     areas_in_effect = reinforcement * mesh.areas
     terms = (
         linear_springs(mesh, material, masses, softness, areas_in_effect),
         membrane(mesh, material, softness, areas_in_effect),
         *rotational_springs(mesh, material, masses, arm),
     )
-    return Lattice(np.column_stack([mesh.points, np.zeros(count)]), masses, on_boundary, terms, stiffness)
+    return flat_lattice(mesh, masses, terms, stiffness)
+
+
+def stretch_softness(mesh: Triangulation, lattice_stiffness: float, stretch_stiffness: float) -> Floats:
+    """(T,) the share of each triangle's resistance to stretch that is left at firmness 1."""
+    # A crease's energy grows with its length, so a triangle's must grow with its width and not its area
+    # for small features to keep their shape as well as large ones.
+    smallness = np.sqrt(np.average(mesh.areas, weights=mesh.areas) / mesh.areas)
+    return np.asarray(smallness * SOFT_STRETCH * lattice_stiffness / stretch_stiffness)
+
+
+def flat_lattice(mesh: Triangulation, masses: Floats, terms: tuple[Term, ...], stiffness: float) -> Lattice:
+    on_boundary = np.zeros(len(masses), bool)
+    on_boundary[mesh.edges[mesh.assignments != "J"]] = True
+    return Lattice(
+        np.column_stack([mesh.points, np.zeros(len(masses))]), masses, on_boundary, terms, stiffness
+    )

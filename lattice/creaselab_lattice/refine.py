@@ -14,7 +14,7 @@ CLEARANCE = 0.6
 
 
 def split_segments(
-    points: Floats, segments: Ints, spacing: float, least: Ints | int = 1
+    points: Floats, segments: Ints, spacing: Floats | float, least: Ints | int = 1
 ) -> tuple[Floats, Ints, Ints]:
     """Cuts segments into equal pieces near `spacing`. Gives all points, the pieces, and their segments."""
     starts, spans = points[segments[:, 0]], points[segments[:, 1]] - points[segments[:, 0]]

@@ -19,8 +19,7 @@ CURVED_REFINEMENT, FINEST_CURVED_SPACING = 4, 0.01
 
 def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = None) -> Triangulation:
     """Scales the longer side to `sheet_size` metres. `spacing`, a share of that side, refines the faces."""
-    origin = (pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2
-    points, inner = (pattern.vertices - origin) / pattern.size, np.empty((0, 2))
+    points, inner = centred(pattern, pattern.vertices), np.empty((0, 2))
     curved = spacing is not None and bool(curved_creases(pattern).any())
     if spacing is not None:
         if curved:
@@ -29,10 +28,24 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
     points, segments, parents = split_segments(
         points, pattern.edges, spacing or np.inf, 1 + lone_slits(pattern)
     )
-    points = np.vstack([points, inner])
+    return filled(pattern, sheet_size, np.vstack([points, inner]), segments, parents, curved=curved)
 
+
+def centre_of(pattern: Pattern) -> Floats:
+    return np.asarray(pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2
+
+
+def centred(pattern: Pattern, points: Floats) -> Floats:
+    """From the pattern's coordinates to those in which it fits the square of side 1 about the origin."""
+    return np.asarray((points - centre_of(pattern)) / pattern.size)
+
+
+def filled(
+    pattern: Pattern, sheet_size: float, points: Floats, segments: Ints, parents: Ints, curved: bool = False
+) -> Triangulation:
+    """Triangles on the `centred` points. Each segment is part of a pattern's edge, its parent, or has -1."""
     triangles = constrained_delaunay(points, segments)
-    faces, side_parents = label(pattern, triangles, segments, parents)
+    faces, side_parents = label(pattern, triangles, segments[parents >= 0], parents[parents >= 0])
     triangles, faces, side_parents = (part[faces >= 0] for part in (triangles, faces, side_parents))
     side_parents = side_parents.ravel()
     letters = np.where(side_parents >= 0, pattern.assignments[side_parents], "J")
@@ -54,7 +67,7 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
         angles=np.where((assignments == "M") | (assignments == "V"), pattern.angles[side_parents[kept]], 0.0),
         pattern_edges=side_parents[kept],
         pattern_faces=faces,
-        origin=origin,
+        origin=centre_of(pattern),
         scale=sheet_size / pattern.size,
         curved=curved,
     )

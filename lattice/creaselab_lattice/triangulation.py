@@ -46,6 +46,12 @@ class Triangulation(FrozenArrays):
         return areas
 
     @cached_property
+    def vertex_areas(self) -> Floats:
+        """(N,) m^2: a third of each triangle at the vertex."""
+        thirds = np.repeat(self.areas / 3, 3)
+        return np.bincount(self.triangles.ravel(), thirds, len(self.points)).astype(float)
+
+    @cached_property
     def lengths(self) -> Floats:
         """(E,) m."""
         lengths: Floats = np.hypot(*(self.points[self.edges[:, 1]] - self.points[self.edges[:, 0]]).T)

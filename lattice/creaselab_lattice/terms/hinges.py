@@ -9,7 +9,7 @@ from creaselab_lattice.material import Material
 from creaselab_lattice.terms.arms import Arm, moment_arms
 from creaselab_lattice.terms.term import SPRING, Term, rows
 from creaselab_lattice.triangulation import Triangulation
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 
 DAMPING_RATIO = 0.02
 SOFT_BENDING = 0.3
@@ -19,14 +19,25 @@ SOFT_BENDING = 0.3
 def rotational_springs(
     mesh: Triangulation, material: Material, masses: Floats, arm: Arm
 ) -> tuple[Term, Term]:
-    """The springs whose arms each reach one vertex, and those with an arm that two vertices share."""
+    """A spring on every edge that has paper on both sides."""
     hinges = np.flatnonzero(mesh.assignments != "B")
-    lengths, driven = mesh.lengths[hinges], mesh.driven[hinges]
-    as_crease = material.crease_stiffness * lengths
-    as_sheet = material.bending_stiffness * lengths**2 / mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
+    driven = mesh.driven[hinges]
+    as_crease, as_sheet = material.crease_stiffness * mesh.lengths[hinges], as_bending(mesh, material, hinges)
     stiffness = np.where(driven, as_crease, np.where(mesh.assignments[hinges] == "U", 0, as_sheet))
     softness = np.where(driven, np.inf, np.maximum(SOFT_BENDING * as_crease / as_sheet, 1 / TRUE_BENDING))
+    return springs_on(mesh, hinges, stiffness, softness, masses, arm)
 
+
+def as_bending(mesh: Triangulation, material: Material, hinges: Ints) -> Floats:
+    """N m for each radian, of hinges that stand for the sheet's own bending."""
+    areas = mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
+    return np.asarray(material.bending_stiffness * mesh.lengths[hinges] ** 2 / areas)
+
+
+def springs_on(
+    mesh: Triangulation, hinges: Ints, stiffness: Floats, softness: Floats, masses: Floats, arm: Arm
+) -> tuple[Term, Term]:
+    """The springs whose arms each reach one vertex, and those with an arm that two vertices share."""
     left, right = (moment_arms(mesh, hinges, side, arm) for side in (0, 1))
     mobility = sum(1 / (masses[each["a"]] * each["distance"].astype(float) ** 2) for each in (left, right))
     i, j = mesh.edges[hinges].T

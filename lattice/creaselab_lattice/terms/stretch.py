@@ -13,18 +13,24 @@ TRIANGLE = np.dtype([("i", "i4"), ("j", "i4"), ("k", "i4"), ("bulk", "f4")])
 
 SPRING_SHARE = 0.1
 """Of Young's modulus. Springs are isotropic only on equilateral triangles, so the membrane has most."""
-SPRING_BULK, SPRING_SHEAR = 0.75 * SPRING_SHARE, 0.375 * SPRING_SHARE
+SPRING_BULK, SPRING_SHEAR = 0.75, 0.375
+"""The moduli that springs with the whole of Young's modulus have."""
 DAMPING_RATIO = 0.05
 
 
 def linear_springs(
-    mesh: Triangulation, material: Material, masses: Floats, softness: Floats, areas: Floats
+    mesh: Triangulation,
+    material: Material,
+    masses: Floats,
+    softness: Floats,
+    areas: Floats,
+    share: float = SPRING_SHARE,
 ) -> Term:
     """`softness` is each triangle's, and `areas` is how much material each counts as."""
     left, right = mesh.edge_triangles.T
     beside = areas[left], np.where(right >= 0, areas[right], 0)
     area = beside[0] + beside[1]
-    stiffness = SPRING_SHARE * material.stretch_stiffness * area / mesh.lengths**2
+    stiffness = share * material.stretch_stiffness * area / mesh.lengths**2
     i, j = mesh.edges.T
     damping = 2 * DAMPING_RATIO * np.sqrt(stiffness / (1 / masses[i] + 1 / masses[j]))
     return Term(
@@ -35,11 +41,17 @@ def linear_springs(
     )
 
 
-def membrane(mesh: Triangulation, material: Material, softness: Floats, areas: Floats) -> Term:
-    """With the springs, it has the material's moduli in plane stress."""
+def membrane(
+    mesh: Triangulation,
+    material: Material,
+    softness: Floats,
+    areas: Floats,
+    spring_share: float = SPRING_SHARE,
+) -> Term:
+    """With springs that have that share, it has the material's moduli in plane stress."""
     weight = material.stretch_stiffness * areas
-    bulk = weight * (0.5 / (1 - material.poisson_ratio) - SPRING_BULK)
-    shear = weight * (0.5 / (1 + material.poisson_ratio) - SPRING_SHEAR)
+    bulk = weight * (0.5 / (1 - material.poisson_ratio) - SPRING_BULK * spring_share)
+    shear = weight * (0.5 / (1 + material.poisson_ratio) - SPRING_SHEAR * spring_share)
 
     i, j, k = mesh.triangles.T
     base, side = mesh.points[j] - mesh.points[i], mesh.points[k] - mesh.points[i]
