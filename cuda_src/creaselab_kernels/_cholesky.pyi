@@ -12,5 +12,8 @@ class Cholesky:
     def factorise(self, blocks: NDArray[np.float64], shifts: NDArray[np.float64], /) -> bool:
         """Adds `shifts` (N,) along the diagonal. False if the result is not positive definite."""
 
+    def factorise_indefinite(self, blocks: NDArray[np.float64], shifts: NDArray[np.float64], /) -> int:
+        """As L S L^T, with signs in S and no pivoting. Counts negative eigenvalues; -1 at a zero pivot."""
+
     def solve(self, right_side: NDArray[np.float64], /) -> NDArray[np.float64]:
         """From (N, 4) to (4 N,). The fourth lane is ignored, and comes back as zero."""

@@ -88,3 +88,18 @@ def test_arrays_of_the_wrong_size_are_refused():
     assert solver.factorise(np.eye(3)[None], np.ones(1))
     with pytest.raises(ValueError, match="does not fit"):
         solver.solve(np.ones((2, 4)))
+
+
+@builds
+@pytest.mark.parametrize("share", [0.0, 0.02, 0.5, 1.0])
+def test_an_indefinite_matrix_is_solved_and_its_negative_eigenvalues_counted(build, share):
+    random = np.random.default_rng(0)
+    pattern, blocks, dense = random_system(100, grid_pairs(10), random)
+    eigenvalues = np.linalg.eigvalsh(dense)
+    shift = np.quantile(eigenvalues, share) + 1e-3
+    solver, right_side = Cholesky(*pattern, build), random.normal(size=(100, 4))
+    assert solver.factorise_indefinite(blocks, np.full(100, -shift)) == (eigenvalues < shift).sum()
+    found = solver.solve(right_side).reshape(-1, 4)[:, :3].ravel()
+    assert dense @ found - shift * found == pytest.approx(right_side[:, :3].ravel(), abs=1e-7)
+    assert solver.factorise_indefinite(0 * blocks, np.zeros(100)) == -1
+    assert not solver.factorise(blocks, np.full(100, -shift))

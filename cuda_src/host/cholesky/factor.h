@@ -36,10 +36,12 @@ struct Factor {
     FactorBlock* blocks;
     int* places;      // scratch, one for each row
     double* scratch;  // four for each row
+    double* signs;    // four for each row: the S of L S L^T, or null for a matrix that must be positive definite
 };
 
 struct Numerics {
-    // False if the matrix, with `shifts` added along the diagonal, is not positive definite.
+    // False if the matrix, with `shifts` added along the diagonal, is not positive definite,
+    // or with `signs`, if a pivot is zero.
     bool (*factorise)(const Factor&, const double* matrix_blocks, const double* shifts);
     // Rows of four numbers, of which the last is ignored and becomes zero.
     void (*solve)(const Factor&, const double* right_side, double* solution);

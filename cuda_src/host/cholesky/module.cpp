@@ -1,6 +1,7 @@
 // creaselab_kernels._cholesky: sparse Cholesky for matrices of 3 x 3 blocks.
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "builds.h"
@@ -44,12 +45,13 @@ class Cholesky {
     long long block_count() const { return structure.panels.back().first_block; }
 
     bool factorise(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
-        if (matrix.shape(0) != structure.entries.size() || int(shifts.size()) != size) {
-            throw std::invalid_argument("the matrix does not fit the pattern");
-        }
-        if (!blocks) blocks.reset(new FactorBlock[block_count()]);
-        const nb::gil_scoped_release unlocked;
-        return is_factorised = numerics.factorise(factor(), matrix.data(), shifts.data());
+        signs.clear();
+        return decompose(matrix, shifts);
+    }
+
+    int factorise_indefinite(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
+        signs.resize(4 * std::size_t(size));
+        return decompose(matrix, shifts) ? int(std::count(signs.begin(), signs.end(), -1.0)) : -1;
     }
 
     nb::object solve(const Doubles<nb::shape<-1, 4>>& right_side) {
@@ -69,13 +71,23 @@ class Cholesky {
     const Structure structure;
     std::unique_ptr<FactorBlock[]> blocks;
     std::vector<int> places;
-    std::vector<double> scratch;
+    std::vector<double> scratch, signs;
     bool is_factorised = false;
+
+    bool decompose(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
+        is_factorised = false;
+        if (matrix.shape(0) != structure.entries.size() || int(shifts.size()) != size) {
+            throw std::invalid_argument("the matrix does not fit the pattern");
+        }
+        if (!blocks) blocks.reset(new FactorBlock[block_count()]);
+        const nb::gil_scoped_release unlocked;
+        return is_factorised = numerics.factorise(factor(), matrix.data(), shifts.data());
+    }
 
     Factor factor() {
         return {size, int(structure.panels.size()) - 1, structure.order.data(), structure.panels.data(),
                 structure.rows.data(), structure.updates.data(), structure.entries.data(), blocks.get(),
-                places.data(), scratch.data()};
+                places.data(), scratch.data(), signs.empty() ? nullptr : signs.data()};
     }
 };
 
@@ -85,5 +97,6 @@ NB_MODULE(_cholesky, module) {
     nb::class_<Cholesky>(module, "Cholesky")
         .def(nb::init<const IndexList&, const IndexList&, const std::string&>(), nb::call_guard<nb::gil_scoped_release>())
         .def("factorise", &Cholesky::factorise)
+        .def("factorise_indefinite", &Cholesky::factorise_indefinite)
         .def("solve", &Cholesky::solve);
 }

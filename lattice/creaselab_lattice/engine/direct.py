@@ -33,5 +33,10 @@ class DirectSolver:
         """Adds `shifts` (N,) along the diagonal. False if that is not positive definite."""
         return self._cholesky.factorise(self.blocks, shifts)
 
+    def shift_indefinite(self, shifts: Floats) -> int | None:
+        """The same for any matrix. Gives its count of negative eigenvalues, or None if it is singular."""
+        negatives = self._cholesky.factorise_indefinite(self.blocks, shifts)
+        return None if negatives < 0 else negatives
+
     def solve(self, right_side: Floats) -> Floats:
         return self._cholesky.solve(right_side).reshape(-1, 4)
