@@ -1,0 +1,1 @@
+"""What the Hessian says of a shape or a path: stable states, freedoms, modes and Poisson ratio."""

@@ -1,0 +1,1 @@
+"""Paths of equilibrium under a load: what is asked (`loading`), and the points that `follow` finds."""
