@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +31,20 @@ class Lattice(FrozenArrays):
     terms: tuple[Term, ...]
     stiffness: float
     """N/m: about what it takes to move the softest parts, such as creases. It sets the scale of damping."""
+
+    @staticmethod
+    def joined(lattices: Sequence[Lattice]) -> Lattice:
+        """Bodies numbered end to end, as are their angles. The softest one sets the scale."""
+        starts = np.cumsum([0, *(len(lattice.masses) for lattice in lattices)]).tolist()
+        return Lattice(
+            np.concatenate([lattice.rest_positions for lattice in lattices]),
+            np.concatenate([lattice.masses for lattice in lattices]),
+            np.concatenate([lattice.on_boundary for lattice in lattices]),
+            tuple(
+                term.shifted(at) for body, at in zip(lattices, starts, strict=False) for term in body.terms
+            ),
+            min(lattice.stiffness for lattice in lattices),
+        )
 
     @cached_property
     def radius(self) -> float:
@@ -82,10 +99,22 @@ class State(FrozenArrays):
         return State(positions, np.zeros_like(positions), np.zeros_like(lattice.target_angles))
 
 
-@dataclass(frozen=True)
+class Inertia(NamedTuple):
+    """Within an implicit step, mass acts as a spring from each vertex to where it would coast."""
+
+    stiffness: Floats
+    """(N,) N/m."""
+    places: Floats
+    """(N, 3) m."""
+
+
+@dataclass(frozen=True, eq=False)
 class Drive:
     fraction: float
     """Of every target angle."""
-    firmness: float
+    firmness: float = math.inf
     """At 1 the sheet stretches and bends about as easily as its creases fold. Each element's stiffness
     grows in proportion from there, until it is the material's."""
+    forces: Floats | None = None
+    """(N, 3) N: dead loads. Like `inertia`, they act in the equilibrium solver only."""
+    inertia: Inertia | None = None

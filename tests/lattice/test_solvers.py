@@ -13,7 +13,7 @@ from creaselab_lattice.solvers.dynamics import Dynamics
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.term import SPRING, Term, rows
 from drawings import box
-from lattices import PAPER, every_term, mesh_of, miura_lattice, shaken
+from lattices import PAPER, mesh_of, miura_lattice, pinned_paper, shaken
 
 integrators = pytest.mark.parametrize("integrator", ["euler", "verlet"])
 
@@ -56,7 +56,7 @@ def with_slivers():
 
 @integrators
 @pytest.mark.parametrize("firmness", [1.0, 1e9])
-@pytest.mark.parametrize("make", [every_term, miura_lattice, with_slivers])
+@pytest.mark.parametrize("make", [lambda: pinned_paper()[0], miura_lattice, with_slivers])
 def test_the_automatic_step_is_stable(make, firmness, integrator):
     lattice, drive = make(), Drive(0.0, firmness)
     start = shaken(lattice, 1e-4)
@@ -116,7 +116,7 @@ def test_equilibrium_says_when_it_has_not_converged():
 
 @integrators
 def test_bodies_that_share_launches_move_as_each_does_alone(integrator):
-    lattices = [miura_lattice(), every_term(0.2), with_slivers()]
+    lattices = [miura_lattice(), pinned_paper(0.2)[0], with_slivers()]
 
     def states_of(bodies):
         dynamics = Dynamics(Cpu(), bodies, list(map(State.at_rest, bodies)), Drive(0.0, 3.0), integrator)

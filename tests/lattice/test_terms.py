@@ -4,15 +4,16 @@ import pytest
 from creaselab_kernels import _cpu
 from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.layout import TERMS
-from creaselab_lattice.engine.direct import DirectSolver
+from creaselab_lattice.engine.hessian import sparse_hessian
 from creaselab_lattice.engine.motion import Motion
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.terms.arms import moment_arms
+from creaselab_lattice.terms.gauges import gauge_forces
 from drawings import box
-from lattices import PAPER, every_term, mesh_of, miura_lattice, shaken, with_terms
+from lattices import PAPER, every_term, mesh_of, miura_lattice, pinned_paper, shaken, with_terms
 from sheets import sheet
 
 DRIVE = Drive(0.4, 7.0)
@@ -32,14 +33,7 @@ def point_of(lattice, state, drive=DRIVE, cpu=None):
 
 
 def dense_hessian(statics, point, exact):
-    solver = DirectSolver(statics, statics.device)
-    solver.linearise(point, exact=exact)
-    count = len(point.positions)
-    rows = np.repeat(np.arange(count), np.diff(solver.row_starts))
-    matrix = np.zeros((count, count, 3, 3))
-    matrix[solver.columns, rows] = solver.blocks.transpose(0, 2, 1)
-    matrix[rows, solver.columns] = solver.blocks
-    return matrix.transpose(0, 2, 1, 3).reshape(3 * count, -1)
+    return sparse_hessian(statics, point, exact).toarray()
 
 
 def assert_close(found, expected, share):
@@ -100,7 +94,37 @@ def anchor_energies(term, x, flat):
     return triangles["stiffness"] * (misses**2).sum(axis=1) / 2
 
 
+def stitch_energies(term, x, flat):
+    rows, rest, slack = term.columns
+    lengths = np.linalg.norm(x[rows["i"]] - x[rows["j"]], axis=1)
+    return rows["kappa"] * (lengths - rest - (1 - DRIVE.fraction) * slack) ** 2 / 2
+
+
+def gauge_energies(term, x, flat):
+    return (
+        (gauge_forces(term, x) ** 2).sum(axis=1)
+        / (term.columns[2][:, :3] ** 2).sum(axis=1)
+        / term.columns[3]
+        / 2
+    )
+
+
+def arap_energies(term, x, flat):
+    solid = term.stencil.shape[1] == 4
+    now, rest = (points[term.stencil[:, 1:]] - points[term.stencil[:, :1]] for points in (x, flat))
+    deformations = np.linalg.solve(rest if solid else rest[..., :2], now)
+    stretches = np.linalg.svd(deformations, compute_uv=False)
+    if solid:
+        stretches[:, 2] *= np.sign(np.linalg.det(deformations))
+    stiffness = 1000 * abs(np.linalg.det(rest)) / 6 if solid else term.columns[0]["stiffness"]
+    return stiffness * ((stretches - 1) ** 2).sum(axis=1) / 2
+
+
 FORMULAS = {
+    "Stitch": stitch_energies,
+    "Gauge": gauge_energies,
+    "ArapTriangle": arap_energies,
+    "ArapTetrahedron": arap_energies,
     "Anchor": anchor_energies,
     "LinearSpring": spring_energies,
     "Membrane": membrane_energies,
@@ -127,7 +151,7 @@ def step_forces(lattice, state, build=None):
     return lattice.masses[:, None] * (motion.state(0, 0).velocities - state.velocities) / step
 
 
-@pytest.mark.parametrize("kernel", [kernel for kernel in TERMS if kernel != "Anchor"])
+@pytest.mark.parametrize("kernel", [kernel for kernel in TERMS if kernel not in ("Anchor", "Gauge")])
 def test_forces_and_torques_sum_to_zero_with_damping(kernel):
     lattice = only(kernel)
     state = shaken(lattice, speed=100.0)
@@ -162,7 +186,7 @@ def test_rows_are_sixteen_bytes_with_integer_indices():
 
 @pytest.mark.parametrize("integrator", ["euler", "verlet"])
 def test_the_fourth_lanes_survive_steps(integrator):
-    lattice, cpu = every_term(spacing=0.1), Cpu()
+    lattice, cpu = pinned_paper(spacing=0.1)[0], Cpu()
     motion = Motion(cpu, [lattice], [shaken(lattice, 0.001)])
     motion.controls["time_step"], motion.controls["firmness"] = 1e-6, 1
     motion.step(integrator, 3)

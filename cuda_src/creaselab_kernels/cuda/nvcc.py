@@ -38,7 +38,7 @@ class Nvcc:
             for name, text in sources.items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(text)
-            command = [self._program, "--cubin", *options, "--output-file=kernels.cubin", main]
+            command = [self._program, "--cubin", "-I.", *options, "--output-file=kernels.cubin", main]
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
             cubin = None if done.returncode else Path(folder, "kernels.cubin").read_bytes()
         return Compiled(cubin, done.stdout + done.stderr)

@@ -1,4 +1,4 @@
-// Solves (Hessian + shifts) x = b without a matrix, preconditioned by the 3 x 3 diagonal blocks of J^T K J.
+// Solves (Hessian + shifts) x = b without a matrix, preconditioned by the 3 x 3 diagonal blocks.
 // An iteration is five launches, and its scalars never leave the device.
 #pragma once
 
@@ -33,35 +33,15 @@ DEVICE void keep_tile_sum(double value, double* tile_sums) {
     if (thread_index() == 0) tile_sums[block_index()] = value;
 }
 
-template <bool on_diagonal>
-DEVICE void gather_diagonal(
-    const Tile<double>& tile, Drive<double> drive, const Double4* positions, const double* angles, Symmetric* blocks
-) {
-    tile.scatter(drive, angles, [&](const auto& term, const auto&, auto&) ALWAYS_INLINE {
-        using Term = Plain<decltype(term)>;
-        using Vector = Vec3<Lanes<double>>;
-        const Linearised here(term, corners_of(term, positions));
-        Corners<Term> entries{};
-        UNROLL for (int r = 0; r < Term::residuals; ++r) {
-            UNROLL for (int c = 0; c < Term::arity; ++c) {
-                const Vector j = here.jacobian[r][c];
-                const Vector products =
-                    on_diagonal ? Vector{j.x * j.x, j.y * j.y, j.z * j.z} : Vector{j.y * j.z, j.z * j.x, j.x * j.y};
-                entries.at[c] = entries.at[c] + term.stiffness[r] * products;
-            }
-        }
-        return entries;
-    });
-    tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE { (on_diagonal ? blocks[vertex].on : blocks[vertex].off) = sum; });
-}
-
 WIDE_KERNEL void diagonal_blocks(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     Symmetric* blocks
 ) {
     const Tile<double> tile(layout);
-    gather_diagonal<true>(tile, {fraction, firmness}, positions, angles, blocks);
-    gather_diagonal<false>(tile, {fraction, firmness}, positions, angles, blocks);
+    for (int half = 0; half < 2; ++half) {
+        tile.scatter({fraction, firmness}, angles, DiagonalEntries{positions, half == 0});
+        tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE { (half == 0 ? blocks[vertex].on : blocks[vertex].off) = sum; });
+    }
 }
 
 // Begins at x = 0, with b in `residuals`. cg_turn and cg_direction follow, on a zeroed Descent.
@@ -78,16 +58,13 @@ KERNEL void cg_begin(
     keep_tile_sum(fit, tile_sums);
 }
 
-KERNEL void cg_product(
+WIDE_KERNEL void cg_product(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     const Descent* descent, const double* shifts, const Double4* directions, Double4* products, double* tile_sums, int
 ) {
     if (descent->finished) return;
     const Tile<double> tile(layout);
-    tile.scatter({fraction, firmness}, angles, [&](const auto& term, const auto&, auto&) ALWAYS_INLINE {
-        const Linearised here(term, corners_of(term, positions));
-        return here.spread(stresses(term, here.rates(corners_of(term, directions))));
-    });
+    tile.scatter({fraction, firmness}, angles, HessianProduct{positions, directions});
     double curvature = 0;
     tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE {
         products[vertex] = sum + shifts[vertex] * directions[vertex];
@@ -103,10 +80,7 @@ WIDE_KERNEL void cg_stress_product(
 ) {
     if (descent->finished) return;
     const Tile<double> tile(layout);
-    tile.scatter({fraction, firmness}, angles, [&](const auto& term, const auto&, auto&) ALWAYS_INLINE {
-        const auto x = corners_of(term, positions);
-        return stress_turning(term, x, stresses(term, Linearised(term, x).residual), corners_of(term, directions));
-    });
+    tile.scatter({fraction, firmness}, angles, HessianRemainder{positions, directions});
     double curvature = 0;
     tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE {
         products[vertex] = products[vertex] + sum;

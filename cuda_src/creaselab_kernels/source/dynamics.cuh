@@ -2,8 +2,6 @@
 // Neighbouring tiles still read the old ones, so steps alternate between two halves of each array.
 #pragma once
 
-using Float4 = Four<float>;
-
 // The controls of one lattice among those that share the launches.
 struct Body {
     float time_step;
@@ -42,21 +40,6 @@ DEVICE Drive<float> drive_at(const Body& body, int step) {
     return {body.fraction + body.fraction_per_step * float(step), body.firmness};
 }
 
-// Leaves the energy's gradient, plus the terms' damping if asked, in the tile's slots.
-template <bool damping>
-DEVICE void scatter_gradient(const Tile<float>& tile, Drive<float> drive, const Motion& motion, float* angles) {
-    tile.scatter(drive, angles, [&](const auto& term, const auto& source, auto&) ALWAYS_INLINE {
-        const Linearised here(term, corners_of(term, motion.positions));
-        remember_angle(term, source, here.residual, angles);
-        auto stress = stresses(term, here.residual);
-        if constexpr (damping && Plain<decltype(term)>::damped) {
-            const auto rate = here.rates(corners_of(term, motion.velocities));
-            UNROLL for (int r = 0; r < term.residuals; ++r) stress.of[r] = stress.of[r] + term.damping * rate.of[r];
-        }
-        return here.spread(stress);
-    });
-}
-
 // Calls integrate(vertex, acceleration, last acceleration, time step), and keeps the new force.
 template <class Integrate>
 DEVICE void accelerate(
@@ -65,7 +48,7 @@ DEVICE void accelerate(
 ) {
     const Tile<float> tile(layout);
     const Body body = bodies[tile.body()];
-    scatter_gradient<true>(tile, drive_at(body, step), motion, angles);
+    tile.scatter(drive_at(body, step), angles, MovingGradient<true>{motion.positions, motion.velocities, angles});
     tile.gather([&](int vertex, Float4 gradient) ALWAYS_INLINE {
         const Float4 last = forces[vertex];
         const float mass = last.w, per_mass = 1 / mass;
@@ -109,7 +92,7 @@ KERNEL void fire_step(
     const Motion motion(positions, velocities, vertex_count, step);
     const Tile<float> tile(layout);
     const Body body = bodies[tile.body()];
-    scatter_gradient<false>(tile, drive_at(body, step), motion, angles);
+    tile.scatter(drive_at(body, step), angles, MovingGradient<false>{motion.positions, motion.velocities, angles});
     Float4 sums{0, 0, 0, 0};
     tile.gather([&](int vertex, Float4 gradient) ALWAYS_INLINE {
         const float mass = forces[vertex].w;
@@ -154,24 +137,7 @@ KERNEL void stiffness_bounds(
     const Layout* layout, const Body* bodies, const Float4* positions, const float* angles, Float4* bounds
 ) {
     const Tile<float> tile(layout);
-    tile.scatter(drive_at(bodies[tile.body()], 0), angles, [&](const auto& term, const auto&, auto& share) ALWAYS_INLINE {
-        using Term = Plain<decltype(term)>;
-        const Linearised here(term, corners_of(term, positions));
-        share = energy(term, here.residual);
-        Corners<Term> bound{};
-        UNROLL for (int r = 0; r < Term::residuals; ++r) {
-            Lanes<float> reach[Term::arity], total = 0;
-            UNROLL for (int c = 0; c < Term::arity; ++c) {
-                reach[c] = square_root(dot(here.jacobian[r][c], here.jacobian[r][c]));
-                total = total + reach[c];
-            }
-            UNROLL for (int c = 0; c < Term::arity; ++c) {
-                bound.at[c].x = bound.at[c].x + term.stiffness[r] * total * reach[c];
-                if constexpr (Term::damped) bound.at[c].y = bound.at[c].y + term.damping * total * reach[c];
-            }
-        }
-        return bound;
-    });
+    tile.scatter(drive_at(bodies[tile.body()], 0), angles, BoundsAndEnergy{positions});
     tile.gather([&](int vertex, Float4 sum) ALWAYS_INLINE { bounds[vertex] = sum; });
 }
 

@@ -7,6 +7,7 @@
 #define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 2)
 #define WIDE_KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 1)
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 #include "scalars.cuh"
 #include "vector.cuh"

@@ -1,9 +1,7 @@
 // All the kernels. They are written once, against a platform that says what a thread holds:
 // one element on a GPU (gpu.cuh), or a vector register of elements on a CPU (host/cpu/platform.h).
-#include "dual.cuh"
-#include "layout.cuh"
+#include "passes.cuh"
 #include "terms.cuh"
-#include "element.cuh"
 #include "reduce.cuh"
 #include "tile.cuh"
 #include "dynamics.cuh"

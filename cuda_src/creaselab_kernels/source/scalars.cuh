@@ -9,13 +9,3 @@ DEVICE float larger(float a, float b) { return a > b ? a : b; }
 DEVICE double larger(double a, double b) { return a > b ? a : b; }
 DEVICE float smaller(float a, float b) { return a < b ? a : b; }
 DEVICE double smaller(double a, double b) { return a < b ? a : b; }
-
-// The type behind a lambda's `const auto&` parameter. NVRTC has no <type_traits>.
-template <class T>
-struct Unqualified;
-template <class T>
-struct Unqualified<const T&> {
-    using Type = T;
-};
-template <class T>
-using Plain = typename Unqualified<T>::Type;

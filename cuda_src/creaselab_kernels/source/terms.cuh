@@ -1,13 +1,31 @@
-// Every term. One is a struct that loads an element and evaluates its residuals r and their Jacobian;
-// its energy is the sum of stiffness x r^2 / 2. element.cuh derives all else from that.
+// Every term. One is a struct that loads an element, of either kind in element.cuh, which derives the rest.
+// The CPU's build reads the list below, and compiles each term on its own.
 #pragma once
-#include "terms/anchor.cuh"
-#include "terms/linear_spring.cuh"
-#include "terms/membrane.cuh"
-#include "terms/rotational_spring.cuh"
 
-#define FOR_EACH_TERM(X) X(LinearSpring) X(Membrane) X(VertexArmSpring) X(EdgeArmSpring) X(Anchor)
+#define FOR_EACH_TERM(X) \
+    X(LinearSpring) \
+    X(Membrane) \
+    X(VertexArmSpring) \
+    X(EdgeArmSpring) \
+    X(Anchor) \
+    X(Gauge) \
+    X(Stitch) \
+    X(ArapTriangle) \
+    X(ArapTetrahedron)
 
 #define COUNT_TERM(Term) +1
 constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
 #undef COUNT_TERM
+
+#ifndef TERMS_COMPILED_APART
+#include "terms/anchor.cuh"
+#include "terms/arap_tetrahedron.cuh"
+#include "terms/arap_triangle.cuh"
+#include "terms/gauge.cuh"
+#include "terms/linear_spring.cuh"
+#include "terms/membrane.cuh"
+#include "terms/rotational_spring.cuh"
+#include "terms/stitch.cuh"
+
+#define SCATTER_TERM(Term, Scalar, rows, pass, slots) scatter_rows<Term<Scalar>>(rows, pass, slots)
+#endif

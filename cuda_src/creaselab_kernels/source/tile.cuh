@@ -27,28 +27,20 @@ struct Tile {
 
     DEVICE int body() const { return layout.tile_bodies[index]; }
 
-    // Calls visit(term, source, slot, stride): corner c of the element owns slots[slot + c x stride].
-    template <class Visit>
-    DEVICE void for_each_element(Drive<Scalar> drive, const Scalar* angles, Visit visit) const {
-        int table = 0, slot = 1;
-#define VISIT_TERM(Term) slot = visit_table<Term<Scalar>>(table++, slot, drive, angles, visit);
-        FOR_EACH_TERM(VISIT_TERM)
-#undef VISIT_TERM
+    DEVICE Rows<Scalar> rows(int table, Drive<Scalar> drive, const Scalar* angles) const {
+        const int* const firsts = layout.tile_rows + index * term_count + table;
+        return {layout.tables[table], firsts[0], firsts[term_count] - firsts[0], drive, angles};
     }
 
-    // Fills the slots with what pass(term, source, corners, share) makes of each element. The corners
-    // sum to the x, y and z of `sum`, and the shares, each counted at one vertex, to its w.
+    // Fills the slots with what a pass makes of each element. The corners sum to the x, y and z of
+    // gather's `sum`, and the shares to its w.
     template <class Pass>
     DEVICE void scatter(Drive<Scalar> drive, const Scalar* angles, Pass pass) const {
-        Four<Scalar>* const out = slots;
-        if (thread_index() == 0) out[0] = {0, 0, 0, 0};
-        for_each_element(drive, angles, [&](const auto& term, const auto& source, int slot, int stride) ALWAYS_INLINE {
-            Lanes<Scalar> share = 0;
-            const auto corners = pass(term, source, share);
-            UNROLL for (int c = 0; c < term.arity; ++c) {
-                store(out + slot + c * stride, corners.at[c], c == 0 ? share : Lanes<Scalar>(0));
-            }
-        });
+        if (thread_index() == 0) slots[0] = {0, 0, 0, 0};
+        int table = 0, slot = 1;
+#define SCATTER_TABLE(Term) slot += SCATTER_TERM(Term, Scalar, rows(table++, drive, angles), pass, slots + slot);
+        FOR_EACH_TERM(SCATTER_TABLE)
+#undef SCATTER_TABLE
         barrier();
     }
 
@@ -76,23 +68,4 @@ struct Tile {
             visit(vertex);
         }
     }
-
-  private:
-    template <class Term, class Visit>
-    DEVICE int visit_table(int table, int slot, Drive<Scalar> drive, const Scalar* angles, Visit& visit) const {
-        constexpr int width = lane_count<Scalar>;
-        const int* const rows = layout.tile_rows + index * term_count + table;
-        const int first = rows[0], count = rows[term_count] - first;
-        const Table columns = layout.tables[table];
-        for (int e = thread_index() * width; e < count; e += thread_count() * width) {
-            const Source<Scalar> source{columns, first + e, drive, angles};
-            visit(Term(source), source, slot + e, count);
-        }
-        return slot + Term::arity * count;
-    }
 };
-
-template <class Term, class Scalar>
-DEVICE void remember_angle(const Term& term, const Source<Scalar>& source, const Residuals<Term>& residual, Scalar* angles) {
-    if constexpr (Term::unwraps) store(angles + source.table.first_angle + source.row, term.angle(residual.of));
-}

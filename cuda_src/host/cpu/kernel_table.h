@@ -25,10 +25,10 @@ struct TermShape {
     bool unwraps;
 };
 
-// Both lists end with a null name.
+// The kernels end with a null name, and the terms with a null.
 struct KernelTable {
     const Kernel* kernels;
-    const TermShape* terms;
+    const TermShape* const* terms;
 };
 
 namespace portable {

@@ -1,19 +1,24 @@
 // The CUDA kernels, compiled for the CPU: once for each set of vector instructions, in namespace BUILD.
-// Nothing here may use a library's inline functions, whose copies the linker would mix between builds.
-#include <math.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #include <utility>
 
-#include "kernel_table.h"
+#include "prelude.h"
 
 namespace BUILD {
 
+#define TERMS_COMPILED_APART
+#define SCATTER_TERM(Term, Scalar, rows, pass, slots) Compiled##Term::scatter(rows, pass, slots)
+
 #include "platform.h"
+#include "source/passes.cuh"
+#include "source/terms.cuh"
+#include "term.h"
+
+FOR_EACH_TERM(DECLARE_TERM)
+
 #include "source/kernels.cu"
 #include "assemble.h"
+
+thread_local Block current_block;
 
 template <class Argument>
 struct Unpack {
@@ -52,8 +57,8 @@ struct Entry<kernel> {
 #define KERNEL_ROW(name) {#name, Entry<name>::signature, Entry<name>::run},
 static const Kernel kernels[] = {FOR_EACH_KERNEL(KERNEL_ROW) KERNEL_ROW(assemble_hessian){}};
 
-#define TERM_ROW(Term) {#Term, Term<float>::arity, Term<float>::unwraps},
-static const TermShape terms[] = {FOR_EACH_TERM(TERM_ROW){}};
+#define TERM_ROW(Term) &Compiled##Term::shape,
+static const TermShape* const terms[] = {FOR_EACH_TERM(TERM_ROW) nullptr};
 
 const KernelTable table{kernels, terms};
 

@@ -79,8 +79,8 @@ std::map<std::string, std::string> signatures() {
 
 std::vector<std::tuple<std::string, int, bool>> terms() {
     std::vector<std::tuple<std::string, int, bool>> found;
-    for (const TermShape* term = portable::table.terms; term->name; ++term) {
-        found.emplace_back(term->name, term->arity, term->unwraps);
+    for (const TermShape* const* term = portable::table.terms; *term; ++term) {
+        found.emplace_back((*term)->name, (*term)->arity, (*term)->unwraps);
     }
     return found;
 }

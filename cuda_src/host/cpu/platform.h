@@ -7,6 +7,7 @@
 #define KERNEL static
 #define WIDE_KERNEL static
 #define UNROLL _Pragma("GCC unroll 32")
+#define ROLLED _Pragma("GCC unroll 1")
 
 #include "source/scalars.cuh"
 #include "source/vector.cuh"
@@ -17,7 +18,7 @@
 template <class Scalar>
 using Lanes = Pack<Scalar>;
 
-static thread_local Block current_block;
+extern thread_local Block current_block;
 
 DEVICE int block_index() { return current_block.index; }
 DEVICE int thread_index() { return 0; }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from creaselab_kernels import _topology
@@ -9,6 +11,9 @@ from creaselab_kernels._cholesky import Cholesky
 from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.engine.statics import Point, Statics
 from creaselab_mesh.arrays import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 
 class DirectSolver:
@@ -28,6 +33,16 @@ class DirectSolver:
         """Takes the Hessian at `point`: Gauss and Newton's, which is never indefinite, or the exact one."""
         loaded = self._statics.load(point.drive, point.positions, point.angles)
         self._cpu.run([self._statics.tiles.launch("assemble_hessian", *loaded, int(exact), *self._arguments)])
+
+    def matrix(self) -> csc_array:
+        """(3 N, 3 N): both triangles of what `linearise` took."""
+        from scipy import sparse
+
+        halved = self.blocks.copy()
+        halved[self.row_starts[:-1]] /= 2
+        size = 3 * (len(self.row_starts) - 1)
+        upper = sparse.bsr_array((halved, self.columns, self.row_starts), shape=(size, size))
+        return sparse.csc_array(upper + upper.T)
 
     def shift(self, shifts: Floats) -> bool:
         """Adds `shifts` (N,) along the diagonal. False if that is not positive definite."""

@@ -20,16 +20,23 @@ class Point(NamedTuple):
     angles: Floats
     """Unwrapped, in the order of the tiles' rows."""
     energy: float
+    """J, with the potential of the drive's loads, which is zero at the rest positions, and of its inertia."""
     gradient: Floats
+    stored: float
+    """J: the part of the energy that is in the terms."""
 
 
 class Statics:
     def __init__(self, device: Device, lattice: Lattice) -> None:
-        self.device = device
+        self.device, self._rest = device, lattice.rest_positions
         self.tiles = Tiles(device, [lattice], np.float64)
         self._positions, self._steps, self._result = (self.tiles.vectors() for _ in range(3))
         angles = self.tiles.spread_angles(State.at_rest(lattice).angles)
         self._angles, self._new_angles = device.upload(angles), device.upload(angles)
+
+    def rewrite(self, lattice: Lattice) -> None:
+        """For a lattice that differs only in its terms' columns. Earlier points are then out of date."""
+        self.tiles.rewrite([lattice])
 
     def start(self, state: State, drive: Drive) -> Point:
         positions = np.column_stack([state.positions, np.zeros(len(state.positions))])
@@ -44,9 +51,17 @@ class Statics:
         loaded = self.load(drive, positions, last_angles)
         self.device.run([self.tiles.launch("gradient", *loaded, self._new_angles, self._result)])
         gradient = self.device.read(self._result)
-        energy = float(gradient[:, 3].sum())
+        energy = stored = float(gradient[:, 3].sum())
         gradient[:, 3] = 0
-        return Point(drive, positions, self.device.read(self._new_angles), energy, gradient)
+        if drive.forces is not None:
+            energy -= inner(drive.forces, positions[:, :3] - self._rest)
+            gradient[:, :3] -= drive.forces
+        if drive.inertia:
+            lags = positions[:, :3] - drive.inertia.places
+            pulls = drive.inertia.stiffness[:, None] * lags
+            energy += inner(pulls, lags) / 2
+            gradient[:, :3] += pulls
+        return Point(drive, positions, self.device.read(self._new_angles), energy, gradient, stored)
 
     def unforeseen_gradient(self, point: Point, step: Floats) -> Floats:
         """The gradient that comes of the strain after `step` that a linear model did not foresee."""
@@ -60,3 +75,8 @@ class Statics:
         self.device.write(self._positions, positions)
         self.device.write(self._angles, angles)
         return float(drive.fraction), float(drive.firmness), self._positions, self._angles
+
+
+def inner(a: Floats, b: Floats) -> float:
+    """Not BLAS's, whose sum depends on how many threads it has."""
+    return float(np.einsum("ij,ij->", a, b))

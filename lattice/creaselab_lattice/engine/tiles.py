@@ -46,6 +46,8 @@ class Tiles:
         self.body_tiles = np.searchsorted(self.tile_vertices, self.body_starts)
 
         self._buffers: list[Buffer] = []
+        self._terms = terms
+        self._columns: dict[str, list[Buffer]] = {}
         layout = np.zeros(1, LAYOUT)
         self._angle_rows = self._upload_terms(layout["tables"][0], terms, angle_numbers)
         self.angle_row_count = len(self._angle_rows)
@@ -70,6 +72,20 @@ class Tiles:
         """The same, for a kernel that visits no element and so needs no slots."""
         return Launch(kernel, self.count, 0, (self._layout, *arguments))
 
+    def rewrite(self, lattices: Sequence[Lattice]) -> None:
+        """Takes new values for the terms' columns. The stencils must be the same."""
+        terms = merge_terms(lattices, self.body_starts)[0]
+        for term, before, elements in zip(terms, self._terms, self.elements, strict=True):
+            if term is before:
+                continue
+            if not np.array_equal(term.stencil, before.stencil):
+                raise ValueError(f"the stencil of {term.kernel} changed, so the lattice needs new tiles")
+            if len(elements):
+                columns = (*term.columns, term.softness)
+                for buffer, column in zip(self._columns[term.kernel], columns, strict=True):
+                    self.device.write(buffer, column.take(elements, axis=0).astype(buffer.dtype, copy=False))
+        self._terms = terms
+
     def vectors(self, *copies: int) -> Buffer:
         """Room for a row of four at each vertex, zeroed."""
         return self.device.upload(np.zeros((*copies, self.vertex_count, 4), self.precision))
@@ -92,6 +108,7 @@ class Tiles:
             addresses = [
                 self._keep(column.take(elements, axis=0)) for column in (*term.columns, term.softness)
             ]
+            self._columns[term.kernel] = self._buffers[-len(addresses) :]
             table["columns"][: len(term.columns)], table["softness"] = addresses[:-1], addresses[-1]
             if len(numbers):
                 angle_rows.append(numbers[elements])
@@ -111,29 +128,8 @@ def merge_terms(lattices: Sequence[Lattice], starts: Ints) -> tuple[list[Term], 
     angles = 0
     for lattice, start in zip(lattices, starts, strict=False):
         for term in lattice.terms:
-            parts[term.kernel].append(shifted(term, int(start)))
+            parts[term.kernel].append(term.shifted(int(start)))
             if TERMS[term.kernel].unwraps:
                 numbers[term.kernel].append(np.arange(angles, angles := angles + len(term.stencil)))
-    return [joined(kernel, parts[kernel]) for kernel in TERMS], [np.concatenate(numbers[k]) for k in TERMS]
-
-
-def shifted(term: Term, first_vertex: int) -> Term:
-    if not first_vertex:
-        return term
-    columns = tuple(column.copy() for column in term.columns)
-    for column in columns:
-        for lane in column.dtype.names or ():
-            if column.dtype[lane].kind == "i":
-                column[lane] += first_vertex
-    return Term(term.kernel, term.stencil + first_vertex, columns, term.softness)
-
-
-def joined(kernel: str, terms: list[Term]) -> Term:
-    if len(terms) == 1:
-        return terms[0]
-    return Term(
-        kernel,
-        np.concatenate([np.empty((0, TERMS[kernel].arity), np.int32), *(term.stencil for term in terms)]),
-        tuple(np.concatenate(column) for column in zip(*(term.columns for term in terms), strict=True)),
-        np.concatenate([np.empty(0), *(term.softness for term in terms)]),
-    )
+    merged = [Term.joined(kernel, parts[kernel]) for kernel in TERMS]
+    return merged, [np.concatenate(numbers[kernel]) for kernel in TERMS]

@@ -14,7 +14,7 @@ import numpy as np
 
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.linear import linear_solver
-from creaselab_lattice.engine.statics import Point, Statics
+from creaselab_lattice.engine.statics import Point, Statics, inner
 from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_mesh.arrays import Floats
 
@@ -38,7 +38,7 @@ ENERGY_FLOOR = 1e-4
 class Relaxed(NamedTuple):
     state: State
     energy: float
-    """J"""
+    """J, stored in the terms."""
     converged: bool
 
 
@@ -57,6 +57,10 @@ class Equilibrium:
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration
 
+    def rewrite(self, lattice: Lattice) -> None:
+        """For a lattice that differs only in its terms' columns, such as the places of its anchors."""
+        self._statics.rewrite(lattice)
+
     def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
         """Converges when a step foresees a fall of less than `tolerance` of the energy."""
         point, converged = self._statics.start(state, drive), False
@@ -64,17 +68,17 @@ class Equilibrium:
         for iteration in range(most_iterations):
             exact = exact or (iteration >= EXACT_AFTER and self._damping > EXACT_DAMPING)
             self._linear.linearise(point, exact=exact)
-            point, converged = self._iterate(point, tolerance * (point.energy + self._energy_floor))
+            point, converged = self._iterate(point, tolerance * (point.stored + self._energy_floor))
             if converged or self._damping > MOST_DAMPING:
                 break
-        return Relaxed(self._statics.state_at(point, state.time), point.energy, converged)
+        return Relaxed(self._statics.state_at(point, state.time), point.stored, converged)
 
     def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
         while self._damping <= MOST_DAMPING:
             if self._on_iteration:
                 self._on_iteration()
             shifts = self._damping * self._weights
-            if self._linear.shift(shifts):
+            if self._linear.shift(shifts + point.drive.inertia.stiffness if point.drive.inertia else shifts):
                 step = -self._linear.solve(point.gradient)
                 slope = -inner(step, point.gradient)
                 curvature = slope - inner(step * shifts[:, None], step)
@@ -113,8 +117,3 @@ class Equilibrium:
         correction = self._linear.solve(self._statics.unforeseen_gradient(point, step))
         bent = self._statics.evaluate(point.drive, straight.positions - correction, point.angles)
         return bent if bent.energy < straight.energy else straight
-
-
-def inner(a: Floats, b: Floats) -> float:
-    """Not BLAS's, whose sum depends on how many threads it has."""
-    return float(np.einsum("ij,ij->", a, b))

@@ -14,6 +14,7 @@ from creaselab_lattice.engine.iterative import IterativeSolver
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.solvers.dynamics import Dynamics
+from lattices import with_every_term
 
 DRIVE = Drive(0.4, 5.0)
 
@@ -22,7 +23,8 @@ def crumpled(kernels=tuple(TERMS), cells=(3, 3)):
     """A Miura with every kind of term, off its rest shape and moving."""
     design = creaselab.generate("miura", cells=cells)
     pins = [creaselab.Pin(point) for point in design.pattern.vertices[::5]]
-    lattice = sheet_of(replace(design, pins=pins), 14, "face").lattice
+    sheet = sheet_of(replace(design, pins=pins), 14, "face")
+    lattice = with_every_term(sheet.lattice, sheet.mesh)
     lattice = replace(lattice, terms=tuple(term for term in lattice.terms if term.kernel in kernels))
     assert {term.kernel for term in lattice.terms if len(term.stencil)} == set(kernels)
     rest, random = State.at_rest(lattice), np.random.default_rng(5)
@@ -50,7 +52,9 @@ def test_each_term_has_the_same_energy_and_gradient(gpu, kernel):
     assert got.energy == pytest.approx(expected.energy, rel=1e-11)
     assert_near(got.gradient, expected.gradient, 1e-11)
     step = np.random.default_rng(1).normal(0, 2e-4, got.positions.shape)
-    assert_near(*(each.unforeseen_gradient(at, step) for each, at in zip(solvers, points, strict=True)), 1e-9)
+    surprises = [each.unforeseen_gradient(at, step) for each, at in zip(solvers, points, strict=True)]
+    # A linear term foresees everything, so its surprise is rounding, and is weighed against its gradient.
+    assert np.abs(np.subtract(*surprises)).max() < 1e-11 * np.abs(expected.gradient).max()
 
 
 @pytest.mark.parametrize("kernel", TERMS)
@@ -95,7 +99,7 @@ def test_conjugate_gradients_agree_with_the_factorisation(quick_gpu, exact, shif
 
 
 def test_conjugate_gradients_say_when_the_matrix_is_indefinite(quick_gpu):
-    lattice, _ = crumpled(cells=(2, 2))
+    lattice, _ = crumpled(("Membrane", "VertexArmSpring"), cells=(2, 2))
     rest, statics = State.at_rest(lattice), Statics(quick_gpu, lattice)
     squeezed = statics.start(replace(rest, positions=0.9 * rest.positions), DRIVE)
     solver = IterativeSolver(statics)
