@@ -36,7 +36,7 @@ def every_term(spacing=None):
 
 
 def with_other_terms(lattice, mesh):
-    """Adds an element or more of each term that folding has no need of. None is stressed on the flat sheet."""
+    """Adds elements of each term that folding has no need of. None is stressed on the flat sheet."""
     random, rest, count = np.random.default_rng(3), lattice.rest_positions, len(mesh.triangles)
     pairs = np.column_stack([mesh.edges[:, 0], np.roll(mesh.edges[:, 1], 3)])
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]

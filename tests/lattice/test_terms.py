@@ -13,6 +13,7 @@ from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.terms.arms import moment_arms
 from creaselab_lattice.terms.gauges import gauge_forces
 from drawings import box
+from elements import assert_matches_differences
 from lattices import PAPER, every_term, mesh_of, miura_lattice, pinned_paper, shaken, with_terms
 from sheets import sheet
 
@@ -43,17 +44,8 @@ def assert_close(found, expected, share):
 @pytest.mark.parametrize("build", _cpu.builds())
 @pytest.mark.parametrize("kernel", TERMS)
 def test_derivatives_match_finite_differences(kernel, build):
-    lattice, step = only(kernel), 1e-7
-    statics, point = point_of(lattice, shaken(lattice), cpu=Cpu(build=build))
-    slopes, curvatures = [], []
-    for vertex, axis in np.ndindex(lattice.rest_positions.shape):
-        nudge = np.zeros_like(point.positions)
-        nudge[vertex, axis] = step
-        after, before = (statics.evaluate(DRIVE, point.positions + s * nudge, point.angles) for s in (1, -1))
-        slopes.append((after.energy - before.energy) / (2 * step))
-        curvatures.append((after.gradient - before.gradient)[:, :3].ravel() / (2 * step))
-    assert_close(point.gradient[:, :3].ravel(), np.array(slopes), 1e-7)
-    assert_close(dense_hessian(statics, point, exact=True), np.array(curvatures), 1e-7)
+    lattice = only(kernel)
+    assert_matches_differences(lattice, shaken(lattice).positions, DRIVE, 1e-7, build)
 
 
 @pytest.mark.parametrize("kernel", TERMS)

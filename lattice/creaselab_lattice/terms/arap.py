@@ -52,9 +52,9 @@ def arap_tetrahedra(
 
 
 def inverse_shapes(points: Floats, elements: Ints) -> tuple[Floats, Floats]:
-    """The inverse of each element's matrix of edges, turned to be upper triangular; and its area or volume."""
+    """The inverse of each element's edges, turned to be upper triangular; and its area or volume."""
     edges = (points[elements[:, 1:]] - points[elements[:, :1]]).transpose(0, 2, 1)
-    shapes = np.linalg.qr(edges, mode="r")
+    shapes = np.array(np.linalg.qr(edges, mode="r"))
     if edges.shape[2] == 3:
         # The turn must not be a reflection, or the element would be inside out at rest.
         shapes[:, 2, 2] *= np.sign(np.linalg.det(edges) * np.linalg.det(shapes))
