@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from creaselab.checking import check as check
     from creaselab.design import Design as Design
+    from creaselab.flat.conflicts import Conflict as Conflict
+    from creaselab.flat.layering import layers as layers
+    from creaselab.flat.model import FlatModel as FlatModel
     from creaselab.folding import fold as fold
     from creaselab.folding import fold_many as fold_many
     from creaselab.formats.patterns import load as load
@@ -36,8 +39,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "MATERIALS": "creaselab_lattice.material",
     "BackendError": "creaselab_kernels.device",
+    "Conflict": "creaselab.flat.conflicts",
     "Cutter": "creaselab.formats.writers.cutter",
     "Design": "creaselab.design",
+    "FlatModel": "creaselab.flat.model",
     "InputError": "creaselab_mesh.errors",
     "Material": "creaselab_lattice.material",
     "Model": "creaselab.model",
@@ -52,6 +57,7 @@ _HOMES = {
     "fold": "creaselab.folding",
     "fold_many": "creaselab.folding",
     "generate": "creaselab.generating",
+    "layers": "creaselab.flat.layering",
     "load": "creaselab.formats.patterns",
     "save": "creaselab.formats.writers",
 }

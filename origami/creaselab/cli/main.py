@@ -17,6 +17,7 @@ COMMANDS = {
     "convert": "write a crease pattern in another format",
     "generate": "make a parametric crease pattern",
     "check": "whether each vertex of a crease pattern can fold flat",
+    "layers": "whether a crease pattern folds flat, and in which order its layers lie",
     "doctor": "what is in use on this computer, and how to get the rest",
 }
 

@@ -26,6 +26,15 @@ def add_view_arguments(parser: argparse.ArgumentParser) -> None:
         help="the picture's size (default: {} {})".format(*View.pixels),
     )
     group.add_argument("--strain", action="store_true", help="colour the paper by strain, with a legend")
+    add_colour_arguments(group)
+    for side in ("front", "back"):
+        group.add_argument(
+            f"--{side}-texture", metavar="IMAGE", help=f"an image on the paper's {side}, also in glTF files"
+        )
+    group.add_argument("--no-creases", action="store_true", help="draw no lines on creases and outlines")
+
+
+def add_colour_arguments(group: argparse._ArgumentGroup) -> None:
     for name, part in (("front", "paper's front"), ("back", "paper's back"), ("background", "background")):
         group.add_argument(
             f"--{name}",
@@ -33,11 +42,6 @@ def add_view_arguments(parser: argparse.ArgumentParser) -> None:
             default=getattr(View, name),
             help=f"the {part}, as a CSS name or '#rrggbb' (default: %(default)s)",
         )
-    for side in ("front", "back"):
-        group.add_argument(
-            f"--{side}-texture", metavar="IMAGE", help=f"an image on the paper's {side}, also in glTF files"
-        )
-    group.add_argument("--no-creases", action="store_true", help="draw no lines on creases and outlines")
 
 
 def view_from(arguments: argparse.Namespace) -> View:

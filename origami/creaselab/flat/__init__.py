@@ -1,0 +1,1 @@
+"""The flat-folded model: where its faces lie, and in which order."""
