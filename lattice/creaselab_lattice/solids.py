@@ -56,7 +56,7 @@ def signed_volumes(points: Floats, tetrahedra: Ints) -> Floats:
 
 
 def extruded(points: Floats, triangles: Ints, thickness: float, layers: int = 1) -> Solid:
-    """A pad from z = 0 to `thickness`, which may be negative. It begins with the (N, 2) `points`, at z = 0."""
+    """A pad from z = 0 to `thickness`, of either sign. It begins with the (N, 2) `points`, at z = 0."""
     heights = np.linspace(0, thickness, layers + 1)
     stacked = np.column_stack([np.tile(points, (layers + 1, 1)), np.repeat(heights, len(points))])
     # Each side's diagonal rises from its lower-numbered end, so neighbouring prisms agree on it.
@@ -73,7 +73,9 @@ def solid_lattice(
 ) -> Lattice:
     """`stiffness` is ARAP's mu in Pa, and `density` is in kg/m^3."""
     count = len(solid.points)
-    masses = density * np.bincount(solid.tetrahedra.ravel(), np.repeat(solid.volumes / 4, 4), count)
+    masses = density * np.bincount(solid.tetrahedra.ravel(), np.repeat(solid.volumes / 4, 4), count).astype(
+        float
+    )
     on_surface = np.bincount(solid.surface.ravel(), minlength=count) > 0
     term = arap_tetrahedra(solid.points, solid.tetrahedra, stiffness, psd)
     length = float(np.linalg.norm(np.ptp(solid.points, axis=0)))

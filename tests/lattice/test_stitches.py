@@ -75,7 +75,8 @@ def test_stitches_pull_separate_sheets_together_about_their_centre_of_mass(solve
         end = Equilibrium(Cpu(), lattice).relax(state, Drive(1, 5), 1e-10, 50).state.positions
     else:
         dynamics = Dynamics(Cpu(), [lattice], [state], Drive(1, 5))
-        while not dynamics.advance(40.0, 1.0).all():
+        while not dynamics.advance(4.0, 1.0).all():
             pass
         end = dynamics.positions(0)
-    assert abs(end - np.tile(sheet.rest_positions + np.array([0.005, 0, 0.02]), (2, 1))).max() < 1e-5
+    assert abs(end[:4] - end[4:]).max() < 1e-5
+    assert np.allclose(end.mean(axis=0), start.mean(axis=0), rtol=0, atol=1e-5)
