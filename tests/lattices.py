@@ -9,8 +9,10 @@ from creaselab_lattice.holds import Holds, held
 from creaselab_lattice.lattice import Lattice, State
 from creaselab_lattice.material import MATERIALS
 from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.slopes import Sides
 from creaselab_lattice.terms.arap import arap_tetrahedra, arap_triangles
 from creaselab_lattice.terms.gauges import gauges
+from creaselab_lattice.terms.plates import plates
 from creaselab_lattice.terms.stitches import stitches
 from creaselab_lattice.triangulate import triangulate
 from creaselab_mesh.planarize import planarize
@@ -44,7 +46,10 @@ def with_other_terms(lattice, mesh):
     corners = np.column_stack([mesh.triangles, np.roll(mesh.triangles[:, 0], 2)])
     weights, directions = random.normal(size=(count, 4)), random.normal(size=(count, 3))
     offsets = np.einsum("nc,nck,nk->n", weights, rest[corners], directions)
+    sides = Sides(mesh, mesh.assignments != "B", np.zeros(len(mesh.edges), bool), np.full(count, 0.02))
     others = (
+        plates(sides, 0.3, rest, np.full(count, 0.1), np.inf)[0],
+        plates(sides, 0.3, rest, np.full(count, 0.1), 0)[1],
         stitches(pairs, 20.0, gaps / 2, gaps / 2),
         gauges(corners, weights, directions, offsets, 5.0),
         arap_triangles(mesh.points, mesh.triangles, 0.01),

@@ -19,7 +19,7 @@ TERMS = {name: TermShape(arity, unwraps) for name, arity, unwraps in _cpu.terms(
 
 MOST_SLOTS = 2**16
 
-TABLE = np.dtype([("columns", "u8", 4), ("softness", "u8"), ("first_angle", "i8")])
+TABLE = np.dtype([("columns", "u8", 17), ("softness", "u8"), ("first_angle", "i8")])
 
 LAYOUT = np.dtype(
     [

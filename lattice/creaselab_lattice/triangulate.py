@@ -32,7 +32,7 @@ def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = Non
 
 
 def centre_of(pattern: Pattern) -> Floats:
-    return np.asarray(pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2
+    return np.asarray((pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2)
 
 
 def centred(pattern: Pattern, points: Floats) -> Floats:

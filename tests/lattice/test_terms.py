@@ -12,6 +12,7 @@ from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.terms.arms import moment_arms
 from creaselab_lattice.terms.gauges import gauge_forces
+from creaselab_lattice.terms.plates import bent
 from drawings import box
 from elements import assert_matches_differences
 from lattices import PAPER, every_term, mesh_of, miura_lattice, pinned_paper, shaken, with_terms
@@ -112,7 +113,14 @@ def arap_energies(term, x, flat):
     return stiffness * ((stretches - 1) ** 2).sum(axis=1) / 2
 
 
+def plate_energies(term, x, flat):
+    curvatures, at_rest = bent(term, x)
+    return term.columns[0][:, 3] * ((curvatures - at_rest) ** 2).sum(axis=(1, 2)) / 2
+
+
 FORMULAS = {
+    "NarrowPlate": plate_energies,
+    "WidePlate": plate_energies,
     "Stitch": stitch_energies,
     "Gauge": gauge_energies,
     "ArapTriangle": arap_energies,
@@ -152,7 +160,7 @@ def test_forces_and_torques_sum_to_zero_with_damping(kernel):
         torques = np.cross(state.positions, forces)
         assert abs(forces.sum(axis=0)).max() < share * abs(forces).sum()
         assert abs(torques.sum(axis=0)).max() < share * abs(torques).sum()
-    if "d" in lattice.terms[0].columns[0].dtype.names:
+    if "d" in (lattice.terms[0].columns[0].dtype.names or ()):
         damping = whole - elastic
         assert abs(damping).max() > 0.01 * abs(whole).max()
         assert np.vdot(damping, state.velocities) < 0

@@ -3,7 +3,7 @@
 
 // A term's elements, tile after tile. What the columns mean is the term's own business.
 struct Table {
-    const void* columns[4];
+    const void* columns[17];
     const void* softness;   // the share of each element's stiffness that is left at firmness 1
     long long first_angle;  // where this table's rows begin among the unwrapped angles
 };

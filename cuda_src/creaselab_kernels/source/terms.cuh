@@ -7,6 +7,8 @@
     X(Membrane) \
     X(VertexArmSpring) \
     X(EdgeArmSpring) \
+    X(NarrowPlate) \
+    X(WidePlate) \
     X(Anchor) \
     X(Gauge) \
     X(Stitch) \
@@ -24,6 +26,7 @@ constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
 #include "terms/gauge.cuh"
 #include "terms/linear_spring.cuh"
 #include "terms/membrane.cuh"
+#include "terms/plate.cuh"
 #include "terms/rotational_spring.cuh"
 #include "terms/stitch.cuh"
 

@@ -9,7 +9,7 @@ namespace BUILD {
 #include TERM_HEADER
 
 // An element's Hessian, for factorising. Only the CPU does this.
-template <class Term>
+template <class Term, class = void>
 struct ElementHessian {
     Corners<Term> column[Term::arity][3];
 
@@ -35,11 +35,27 @@ struct ElementHessian {
     }
 };
 
+// A term that acts on each axis alone, and alike, gives one number for a block: its `coupling`.
+template <class Term>
+struct ElementHessian<Term, decltype(void(&Term::coupling))> {
+    typename Term::Real coupling[Term::arity][Term::arity];
+
+    DEVICE ElementHessian(const Term& term, const Corners<Term>&, bool) {
+        ROLLED for (int a = 0; a < Term::arity; ++a) {
+            for (int b = a; b < Term::arity; ++b) coupling[a][b] = coupling[b][a] = term.coupling(a, b);
+        }
+    }
+
+    DEVICE void add_block(int row, int other, int lane, double* block) const {
+        UNROLL for (int axis = 0; axis < 3; ++axis) block[4 * axis] += coupling[row][other].lanes[lane];
+    }
+};
+
 template <class Term>
 DEVICE void assemble_rows(const Rows<double> rows, Assembly& assembly) {
     const int* next = assembly.destinations;
     rows.for_each<Term>([&](const Term& term, const Source<double>&, int) ALWAYS_INLINE {
-        const ElementHessian hessian(term, corners_of(term, assembly.positions), assembly.exact);
+        const ElementHessian<Term> hessian(term, corners_of(term, assembly.positions), assembly.exact);
         ROLLED for (int lane = 0; lane < lane_count<double>; ++lane) {
             for (int a = 0; a < Term::arity; ++a) {
                 for (int b = a; b < Term::arity; ++b) {

@@ -21,17 +21,17 @@ def rotational_springs(
 ) -> tuple[Term, Term]:
     """A spring on every edge that has paper on both sides."""
     hinges = np.flatnonzero(mesh.assignments != "B")
-    driven = mesh.driven[hinges]
-    as_crease, as_sheet = material.crease_stiffness * mesh.lengths[hinges], as_bending(mesh, material, hinges)
+    lengths, driven = mesh.lengths[hinges], mesh.driven[hinges]
+    as_crease = material.crease_stiffness * lengths
+    as_sheet = material.bending_stiffness * lengths**2 / mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
     stiffness = np.where(driven, as_crease, np.where(mesh.assignments[hinges] == "U", 0, as_sheet))
-    softness = np.where(driven, np.inf, np.maximum(SOFT_BENDING * as_crease / as_sheet, 1 / TRUE_BENDING))
+    softness = np.where(driven, np.inf, bending_softness(as_crease, as_sheet))
     return springs_on(mesh, hinges, stiffness, softness, masses, arm)
 
 
-def as_bending(mesh: Triangulation, material: Material, hinges: Ints) -> Floats:
-    """N m for each radian, of hinges that stand for the sheet's own bending."""
-    areas = mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
-    return np.asarray(material.bending_stiffness * mesh.lengths[hinges] ** 2 / areas)
+def bending_softness(as_crease: Floats, as_sheet: Floats | float) -> Floats:
+    """The share of a face's resistance to bending that is left at firmness 1."""
+    return np.maximum(SOFT_BENDING * as_crease / as_sheet, 1 / TRUE_BENDING)
 
 
 def springs_on(
