@@ -54,5 +54,8 @@ BODY = np.dtype(
 )
 
 DESCENT = np.dtype(
-    [(name, "f8") for name in ("fit", "first_fit", "length", "turn", "gain", "iterations", "finished")]
+    [
+        (name, "f8")
+        for name in ("fit", "first_fit", "length", "turn", "gain", "iterations", "finished", "indefinite")
+    ]
 )

@@ -8,6 +8,7 @@ struct Descent {
     double gain;            // b . x so far
     double iterations;
     double finished;        // 1 if solved and -1 if found indefinite; then further launches do nothing
+    double indefinite;      // set by the host, if negative curvature is to be passed through
 };
 
 // A symmetric 3 x 3 matrix: (xx, yy, zz) and (yz, zx, xy).
@@ -93,7 +94,7 @@ WIDE_KERNEL void cg_stress_product(
 KERNEL void cg_length(Descent* descent, const double* tile_sums, int tile_count, int) {
     const double curvature = sum_of(tile_sums, tile_count);
     if (thread_index() != 0 || descent->finished) return;
-    if (!(curvature > 0)) {
+    if (!(curvature > 0 || (descent->indefinite && curvature < 0))) {
         descent->finished = -1;
         return;
     }

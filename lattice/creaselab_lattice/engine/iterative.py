@@ -29,6 +29,7 @@ class IterativeSolver:
         self._shifts = device.upload(np.zeros(tiles.vertex_count))
         self._sums, self._descent = device.upload(np.zeros(tiles.count)), device.upload(np.zeros(1, DESCENT))
         self._iteration: list[Launch] = []
+        self._indefinite = False
         self.iterations = 0
 
     def linearise(self, point: Point, *, exact: bool = False) -> None:
@@ -59,13 +60,22 @@ class IterativeSolver:
     def shift(self, shifts: Floats) -> bool:
         """Adds `shifts` (N,) along the diagonal. Only `solve` can find that this is not enough."""
         self._device.write(self._shifts, shifts)
+        self._indefinite = False
         return True
+
+    def shift_indefinite(self, shifts: Floats) -> int | None:
+        """The same for any matrix, whose negative eigenvalues it can't count. Solves then run to the end."""
+        self.shift(shifts)
+        self._indefinite = True
+        return 0
 
     def solve(self, right_side: Floats) -> Floats:
         """NaN if it finds the matrix indefinite."""
         device = self._device
         device.write(self._residuals, right_side)
-        device.write(self._descent, np.zeros(1, DESCENT))
+        start = np.zeros(1, DESCENT)
+        start["indefinite"] = self._indefinite
+        device.write(self._descent, start)
         arrays = self._blocks, self._shifts, self._residuals, self._inverses, self._solution, self._directions
         device.run([self._tiles.launch_on_vertices("cg_begin", *arrays, self._sums)])
         device.run(self._iteration[-2:], range(1))
@@ -73,10 +83,8 @@ class IterativeSolver:
         for bursts in range(1, MOST_ITERATIONS // BURST + 1):
             device.run(self._iteration, range(BURST))
             (descent,) = device.read(self._descent)
-            if (
-                descent["finished"]
-                or bursts * (descent["gain"] - gain) < self._gain_tolerance * descent["gain"]
-            ):
+            stalled = bursts * (descent["gain"] - gain) < self._gain_tolerance * descent["gain"]
+            if descent["finished"] or (stalled and not self._indefinite):
                 break
             gain = descent["gain"]
         self.iterations += int(descent["iterations"])

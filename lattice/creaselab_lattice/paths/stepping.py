@@ -1,0 +1,234 @@
+"""How far each step of a path goes, and what it does where its branch ends or turns unstable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from creaselab_lattice.engine.statics import inner
+from creaselab_lattice.paths.loading import Control, Jump, PathError
+from creaselab_lattice.paths.specimen import UNSEEN_MOVE, Specimen, Station
+from creaselab_lattice.solvers.balance import LEAST_LOAD, padded, total
+
+SHAPE_ERROR = 0.3
+"""How far the tangent at either end of a step may miss the other end, as a share of the step."""
+CURVE_ERROR = 0.04
+"""The same on the curve, as a share of the greatest force and displacement so far."""
+FINEST, SMALLEST = 1e-3, 1e-12
+"""A critical point is bracketed to a share of its force or displacement, or at least of the whole path."""
+AIM, MOST_GROWTH, RETREAT = 0.7, 3.0, 0.35
+"""The share of the allowed error that a step aims at, and the factors on a step after success and failure."""
+LEAP_LENGTHS = 4.0 ** np.arange(4)
+"""In finest steps."""
+LOSS = 1e-3
+"""Of a step's work: a step that loses more is a snap."""
+
+
+class Reached(NamedTuple):
+    station: Station
+    """Its tangent points onward."""
+    asked: bool
+    jump: Jump | None = None
+
+
+class Stepper:
+    def __init__(self, specimen: Specimen, control: Control, start: Station) -> None:
+        self._specimen, self._control, self._start = specimen, control, start
+        self._by_force = control.kind == "force"
+        self._span = float(np.abs(np.diff([self._value(start), *control.values])).sum())
+        self._longest = self._span / control.steps
+        lattice, load = specimen.lattice, specimen.load
+        length = 1.0 if load is None else lattice.radius * total(load)
+        self._peak_force = LEAST_LOAD * lattice.energy_scale / length
+        self._peak_displacement = UNSEEN_MOVE * length
+        self._leaps = 0
+
+    def by_value(self) -> Iterator[Reached]:
+        """Steps in the force, the displacement or the fraction, along stable branches."""
+        here, size, held = self._start, self._longest, not self._by_force
+        for value in self._control.values:
+            while remaining := value - self._value(here):
+                steps = math.ceil(abs(remaining) / size * (1 - FINEST))
+                target = value if steps == 1 else self._value(here) + remaining / steps
+                step, jump = target - self._value(here), None
+                here = self._towards(here, step)
+                there = self._advance(here, target)
+                error = self._error(here, self._towards(there, step), abs(step)) if there else math.inf
+                lost = bool(there and not there.is_stable(held=held))
+                if there and error <= 1 and not lost:
+                    # A step cut short by a value says nothing against the size.
+                    size = max(abs(step) * growth(error), size * (steps == 1))
+                    size, self._leaps = min(self._longest, size), 0
+                elif self._is_finest(here, abs(step)):
+                    there, target, jump = self._leap(here, target, value, lost=lost)
+                    size = min(self._longest, MOST_GROWTH * abs(step))
+                else:
+                    size = RETREAT * abs(step)
+                    continue
+                here = self._accept(self._towards(there, step), target)
+                yield Reached(here, target == value, jump)
+
+    def by_arc_length(self) -> Iterator[Reached]:
+        """Steps across planes normal to the tangent (Riks), whichever way the force and displacement go."""
+        specimen, here, size = self._specimen, self._start, math.inf
+        last_value, way = here.displacement, 0.0
+        for value in self._control.values:
+            if value == last_value:
+                continue
+            last_way, way, last_value = way, math.copysign(1, value - last_value), value
+            here = self._unit(self._towards(here, way) if not last_way else here.scaled(way * last_way))
+            while here.displacement != value:
+                size = min(size, self._longest / max(abs(here.displacement_rate), SMALLEST))
+                there, length, arrived = self._arc(here, size, value)
+                error = self._error(here, there, length) if there else math.inf
+                jump, lost = None, bool(there and here.is_stable(held=True) and forks(here, there))
+                if there and error <= 1 and not lost:
+                    size, self._leaps = size * growth(error), 0
+                elif not self._is_finest(here, length):
+                    size = RETREAT * length
+                    continue
+                elif there and not lost and error < 1 / SHAPE_ERROR**2:
+                    size, self._leaps = MOST_GROWTH * length, self._leaps + 1
+                else:
+                    step = max(length * abs(here.displacement_rate), SMALLEST * self._span)
+                    step = math.copysign(step, here.displacement_rate)
+                    limit = value if (value - here.displacement) * step > 0 else math.copysign(math.inf, step)
+                    there, target, jump = self._leap(here, here.displacement + step, limit, lost=lost)
+                    arrived = target == value
+                    there, size = self._unit(self._towards(there, step)), MOST_GROWTH * length
+                here = self._accept(there, value if arrived else there.displacement)
+                size = min(size, specimen.lattice.radius)
+                yield Reached(here, arrived, jump)
+
+    def _arc(self, here: Station, size: float, value: float) -> tuple[Station | None, float, bool]:
+        """One step, cut short if it would pass the displacement `value`; its length; and whether it was."""
+        specimen, remaining = self._specimen, value - here.displacement
+        normal = here.motion * specimen.shares[:, None]
+        arrived = remaining * here.displacement_rate > 0 and abs(remaining) < (1 + RETREAT) * size * abs(
+            here.displacement_rate
+        )
+        there = None if arrived else specimen.advance(here, size, here.fraction, None, normal)
+        arrived = arrived or bool(there and (value - there.displacement) * remaining <= 0)
+        if arrived:
+            if remaining * here.displacement_rate <= 0:
+                return None, size, False
+            length = remaining / here.displacement_rate
+            there, size = (
+                specimen.advance(here, length, here.fraction, None),
+                min(length, (1 + RETREAT) * size),
+            )
+        if there:
+            there = self._unit(there.scaled(math.copysign(1, inner(normal, there.motion))))
+        return there, size, arrived
+
+    def _advance(self, here: Station, target: float) -> Station | None:
+        return self._specimen.advance(here, abs(target - self._value(here)), *self._setting(here, target))
+
+    def _leap(
+        self, here: Station, target: float, limit: float, *, lost: bool
+    ) -> tuple[Station, float, Jump | None]:
+        """Lets the structure fall to a stable equilibrium at `target`, or a little further towards `limit`:
+        just past a critical point, the way down can be too slight to find. Gives the value reached."""
+        specimen, start = self._specimen, self._value(here)
+        for step in (target - start) * LEAP_LENGTHS:
+            target = start + step if abs(step) < abs(limit - start) * (1 - FINEST) else limit
+            fraction, force = self._setting(here, target)
+            found = specimen.settle(
+                specimen.displaced(here, target) if force is None else here.state, fraction, force
+            )
+            if target == limit or (found and found[0].is_stable(held=force is None)):
+                break
+        if not found:
+            name = "displacement" if self._control.kind == "arc-length" else self._control.kind
+            raise PathError(f"no equilibrium was found beyond a {name} of {self._value(here):.6g}")
+        there, kicked = found
+        forked = (kicked or lost) and there.is_stable(held=force is None)
+        jump: Jump | None = "snap" if snapped(here, there) else "bifurcation" if forked else None
+        # Where small steps keep failing for no such reason, they grow, so that the path still ends.
+        self._leaps = 0 if jump else self._leaps + 1
+        return there, float(target), jump
+
+    def _error(self, here: Station, there: Station, amount: float) -> float:
+        """How far the tangents miss, as a share of what is allowed."""
+        size = self._specimen.size
+        chord = padded(there.state.positions - here.state.positions)
+        allowed = SHAPE_ERROR * size(chord) + UNSEEN_MOVE * self._specimen.lattice.radius
+        force_scale = CURVE_ERROR * max(self._peak_force, abs(there.force))
+        travel_scale = CURVE_ERROR * max(self._peak_displacement, abs(there.displacement))
+        error = max(
+            max(
+                size(chord - amount * end.motion) / allowed,
+                abs(there.force - here.force - amount * end.force_rate) / force_scale,
+                abs(there.displacement - here.displacement - amount * end.displacement_rate) / travel_scale,
+            )
+            for end in (here, there)
+        )
+        # A step that tangents bridge well can still have passed over a small snap.
+        slack = force_scale * abs(there.displacement - here.displacement) + travel_scale * abs(
+            there.force - here.force
+        )
+        return max(error, abs(loss(here, there)) / (slack / 4 + here.rounding + there.rounding))
+
+    def _is_finest(self, here: Station, amount: float) -> bool:
+        finest = FINEST * 2.0 ** min(self._leaps, 1 / FINEST)
+        force, travel = amount * abs(here.force_rate), amount * abs(here.displacement_rate)
+        step = force if self._by_force else travel
+        if self._control.kind == "arc-length":
+            if amount > finest * self._specimen.lattice.radius:
+                return False
+        elif step <= SMALLEST * self._span:
+            return True
+        if step > finest * max(abs(self._value(here)), FINEST * self._span):
+            return False
+        # A stiff structure can go far past a critical force within the least displacement.
+        return self._by_force or force <= finest * self._peak_force or amount <= SMALLEST * self._span
+
+    def _accept(self, station: Station, value: float) -> Station:
+        self._peak_force = max(self._peak_force, abs(station.force))
+        self._peak_displacement = max(self._peak_displacement, abs(station.displacement))
+        return station if self._by_force else replace(station, displacement=value)
+
+    def _setting(self, here: Station, target: float) -> tuple[float, float | None]:
+        """The fraction and force."""
+        if self._control.kind == "fraction":
+            return target, 0.0
+        return here.fraction, target if self._by_force else None
+
+    def _value(self, station: Station) -> float:
+        return station.force if self._by_force else station.displacement
+
+    def _towards(self, station: Station, step: float) -> Station:
+        """With a tangent along which the controlled value changes by 1, the way of `step`."""
+        rate = station.force_rate if self._by_force else station.displacement_rate
+        return station.scaled(math.copysign(1, step) / rate) if rate else station
+
+    def _unit(self, station: Station) -> Station:
+        return station.scaled(1 / self._specimen.size(station.motion))
+
+
+def growth(error: float) -> float:
+    return min(MOST_GROWTH, math.sqrt(AIM / error)) if error else MOST_GROWTH
+
+
+def forks(here: Station, there: Station) -> bool:
+    """Whether stability changed otherwise than at a peak of the force, which changes one motion's."""
+    return abs(there.unstable - here.unstable) != (here.force_rate * there.force_rate < 0)
+
+
+def loss(here: Station, there: Station) -> float:
+    """J: the work done over a step, by the trapezium rule, that is not stored."""
+    work = (here.force + there.force) / 2 * (there.displacement - here.displacement)
+    return work - (there.potential - here.potential)
+
+
+def snapped(here: Station, there: Station) -> bool:
+    """Whether more energy was lost than any curve that runs one way between the two could account for."""
+    doubt = abs(there.force - here.force) / 2 + LOSS * abs(here.force)
+    return (
+        loss(here, there)
+        > doubt * abs(there.displacement - here.displacement) + here.rounding + there.rounding
+    )
