@@ -106,7 +106,7 @@ def waterbomb():
     points = [(0, 0), *zip(np.cos(turns), np.sin(turns), strict=True)]
     creases = {(0, 1 + n): -25.333 if n % 2 else 60 for n in range(8)}
     mesh = sheet(points, [(0, 1 + n, 1 + (n + 1) % 8) for n in range(8)], creases)
-    return paper_lattice(mesh, Material("stiff", 1.0, 1.0, 1e11, 0.3, 1.0))
+    return paper_lattice(mesh, Material("stiff", 1.0, 1.0, 1e10, 0.3, 1.0))
 
 
 def miura(tilt, cells=(4, 4), spacing=None):

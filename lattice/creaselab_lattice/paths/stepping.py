@@ -24,6 +24,8 @@ AIM, MOST_GROWTH, RETREAT = 0.7, 3.0, 0.35
 """The share of the allowed error that a step aims at, and the factors on a step after success and failure."""
 LEAP_LENGTHS = 4.0 ** np.arange(4)
 """In finest steps."""
+FLAT, TURN_THROUGH_FLAT, CREASES_AT_A_VERTEX = 1e-6, 2e-3, 4
+"""Radians that count as flat, and the most in a step that takes so many creases through it."""
 LOSS = 1e-3
 """Of a step's work: a step that loses more is a snap."""
 
@@ -45,6 +47,7 @@ class Stepper:
         length = 1.0 if load is None else lattice.radius * total(load)
         self._peak_force = LEAST_LOAD * lattice.energy_scale / length
         self._peak_displacement = UNSEEN_MOVE * length
+        self._creases = lattice.target_angles != 0
         self._leaps = 0
 
     def by_value(self) -> Iterator[Reached]:
@@ -75,6 +78,7 @@ class Stepper:
     def by_arc_length(self) -> Iterator[Reached]:
         """Steps across planes normal to the tangent (Riks), whichever way the force and displacement go."""
         specimen, here, size = self._specimen, self._start, math.inf
+        unseen = UNSEEN_MOVE * specimen.lattice.radius
         last_value, way = here.displacement, 0.0
         for value in self._control.values:
             if value == last_value:
@@ -99,7 +103,7 @@ class Stepper:
                     limit = value if (value - here.displacement) * step > 0 else math.copysign(math.inf, step)
                     there, target, jump = self._leap(here, here.displacement + step, limit, lost=lost)
                     arrived = target == value
-                    there, size = self._unit(self._towards(there, step)), MOST_GROWTH * length
+                    there, size = self._unit(self._towards(there, step)), max(MOST_GROWTH * length, unseen)
                 here = self._accept(there, value if arrived else there.displacement)
                 size = min(size, specimen.lattice.radius)
                 yield Reached(here, arrived, jump)
@@ -167,6 +171,11 @@ class Stepper:
             )
             for end in (here, there)
         )
+        # Branches cross where a vertex is flat, so smoothly that a long step takes the wrong one.
+        before, after = (end.state.angles[self._creases] for end in (here, there))
+        turns = np.abs(after - before)[before * after < -(FLAT**2)]
+        if len(turns) >= CREASES_AT_A_VERTEX:
+            error = max(error, float(turns.max()) / TURN_THROUGH_FLAT)
         # A step that tangents bridge well can still have passed over a small snap.
         slack = force_scale * abs(there.displacement - here.displacement) + travel_scale * abs(
             there.force - here.force

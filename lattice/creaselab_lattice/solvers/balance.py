@@ -31,6 +31,8 @@ LIGHTNESS = 1e-2
 MOST_BENDS, BEND_TOLERANCE, BEND_SHRINKAGE = 10, 1e-9, 0.8
 MOST_NEWTON_STEPS, PATIENCE = 14, 4
 """Newton's method is given up after so many steps, or when a step after the first few does not shrink."""
+POLISH = 1e-5
+"""The longest step, in radii, that only improves an equilibrium already found."""
 PROBES, PROBE_SIZE = 6, 1e-6
 """Random shakes that find how stiffly each vertex is held, and their size as a share of the radius."""
 
@@ -118,14 +120,14 @@ class Balance(Equilibrium):
         for count in range(MOST_NEWTON_STEPS):
             if not math.isfinite(point.energy):
                 return None
-            if self.is_balanced(point, constraints):
-                return point
+            if count and self.is_balanced(point, constraints):
+                return self._polished(point, constraints)
             if self.factorise(point, constraints) is None:
                 return None
             step = -self.linear.solve(point.gradient)
             size = self.size(step)
             if not size < (leash if count < PATIENCE else min(leash, 2 * last)):
-                return None
+                break
             point, last = self.bent(point, step), size
         return point if self.is_balanced(point, constraints) else None
 
@@ -137,7 +139,7 @@ class Balance(Equilibrium):
             if not math.isfinite(point.energy):
                 return None
             if self.is_balanced(point, constraints):
-                return point
+                return self.correct(point, constraints, POLISH * self.lattice.radius) or point
             # The exact Hessian is indefinite at a real instability, which damping must meet, and also after a
             # strained step, which Gauss and Newton's matrix mends sooner.
             for exact, persist in ((True, not strained), (False, True)):
@@ -151,6 +153,14 @@ class Balance(Equilibrium):
             before, after = (total(constraints.unresisted(each.gradient)) for each in (point, reached))
             point, strained = reached, exact or after < before / 2
         return None
+
+    def _polished(self, point: Point, constraints: Constraints) -> Point:
+        """One more step with the last matrix: the rounding allowed for stiff motions can hide a soft one."""
+        step = -self.linear.solve(point.gradient)
+        if not self.size(step) < POLISH * self.lattice.radius:
+            return point
+        polished = self.moved(point, step)
+        return polished if self.is_balanced(polished, constraints) else point
 
     def _step_down(
         self, point: Point, constraints: Constraints, *, exact: bool, persist: bool
