@@ -67,7 +67,7 @@ class Stepper:
                     size = max(abs(step) * growth(error), size * (steps == 1))
                     size, self._leaps = min(self._longest, size), 0
                 elif self._is_finest(here, abs(step)):
-                    there, target, jump = self._leap(here, target, value, lost=lost)
+                    there, target, jump = self._leap(here, target, value, lost=lost and error <= 1)
                     size = min(self._longest, MOST_GROWTH * abs(step))
                 else:
                     size = RETREAT * abs(step)
@@ -101,7 +101,9 @@ class Stepper:
                     step = max(length * abs(here.displacement_rate), SMALLEST * self._span)
                     step = math.copysign(step, here.displacement_rate)
                     limit = value if (value - here.displacement) * step > 0 else math.copysign(math.inf, step)
-                    there, target, jump = self._leap(here, here.displacement + step, limit, lost=lost)
+                    there, target, jump = self._leap(
+                        here, here.displacement + step, limit, lost=lost and error <= 1
+                    )
                     arrived = target == value
                     there, size = self._unit(self._towards(there, step)), max(MOST_GROWTH * length, unseen)
                 here = self._accept(there, value if arrived else there.displacement)
@@ -194,7 +196,8 @@ class Stepper:
         if step > finest * max(abs(self._value(here)), FINEST * self._span):
             return False
         # A stiff structure can go far past a critical force within the least displacement.
-        return self._by_force or force <= finest * self._peak_force or amount <= SMALLEST * self._span
+        stiff = not self._by_force and here.force_rate * here.displacement_rate > 0
+        return not stiff or force <= finest * self._peak_force or amount <= SMALLEST * self._span
 
     def _accept(self, station: Station, value: float) -> Station:
         self._peak_force = max(self._peak_force, abs(station.force))
