@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from creaselab_kernels._topology import components
 from creaselab_lattice.slopes import Sides, bend_shares, patches, tilts
 from creaselab_lattice.terms.term import QUAD, Term, rows
 from creaselab_mesh.arrays import Bools, Floats, Ints
@@ -64,13 +65,18 @@ def give_at_creases(sides: Sides, creases: Ints) -> Floats:
     They take the crease for a free side, so a moment across it reaches only their other two. The rest belongs
     in series with the crease's spring. A face with no vertex inside it is a flat panel, and gives nothing.
     """
+    if not len(creases):
+        return np.empty(0)
     outline = np.zeros(sides.tails.max() + 1, bool)
     outline[sides.tails[~sides.joined]] = True
+    count, triangles = len(sides.tails) // 3, np.arange(len(sides.tails)) // 3
+    faces = components(count, np.column_stack([triangles, triangles[sides.twins]]))[triangles]
+    refined = np.bincount(faces, ~outline[sides.tails]) > 0
     beside = sides.of_edges[creases]
     heights = sides.heights[beside]
     carried = ((sides.across[:, beside] - 2 * sides.exact_tilts[:, beside] / heights) ** 2).sum(axis=0)
     give = np.maximum(1 - carried, 0) * heights / (2 * sides.rigidity[beside])
-    return np.asarray((give * ~outline[sides.tips[beside]]).sum(axis=1))
+    return np.asarray((give * refined[faces[beside]]).sum(axis=1))
 
 
 def bent(term: Term, positions: Floats) -> tuple[Floats, Floats]:
