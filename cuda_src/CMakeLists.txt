@@ -17,6 +17,9 @@ add_extension(_crossings host/crossings.cpp)
 add_extension(_rasteriser host/rasteriser.cpp)
 add_extension(_stacking host/stacking.cpp)
 add_extension(_layers host/layers/module.cpp)
+add_extension(_remesh host/remesh/module.cpp)
+
+
 
 # Compiles a source into an extension once for each set of vector instructions, in a namespace of that name.
 # A name and definitions may follow, to compile one source several ways.

@@ -26,6 +26,10 @@ struct Box {
     return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y && other.low.y <= high.y &&
            low.z <= other.high.z && other.low.z <= high.z;
   }
+  double squared_distance(Vec3 point) const {
+    const Vec3 outside = highest(highest(low - point, point - high), {0, 0, 0});
+    return dot(outside, outside);
+  }
 };
 
 // Meets far fewer boxes than its own box does, when it is long and slanted.
@@ -72,7 +76,35 @@ class Bvh {
     }
   }
 
+  // Calls visit(index) for each box whose squared distance from `point` is under `bound`, near ones first.
+  // `visit` may lower the bound.
+  template <class Visit>
+  void each_within(Vec3 point, const double& bound, Visit visit) const {
+    if (nodes_.empty()) return;
+    struct Waiting {
+      size_t node;
+      double distance;
+    } stack[kMostDepth];
+    int count = 0;
+    stack[count++] = {0, nodes_[0].box.squared_distance(point)};
+    while (count) {
+      const Waiting next = stack[--count];
+      if (!(next.distance < bound)) continue;
+      const Node& node = nodes_[next.node];
+      if (node.end - node.begin <= kLeafSize) {
+        for (int32_t i = node.begin; i < node.end; ++i)
+          if (items_[i].box.squared_distance(point) < bound) visit(items_[i].index);
+        continue;
+      }
+      const size_t left = next.node + 1, right = nodes_[left].after;
+      const Waiting a{left, nodes_[left].box.squared_distance(point)}, b{right, nodes_[right].box.squared_distance(point)};
+      stack[count++] = a.distance < b.distance ? b : a;
+      stack[count++] = a.distance < b.distance ? a : b;
+    }
+  }
+
  private:
+  static constexpr int kMostDepth = 40;  // Halving an int32 count takes fewer levels.
   static constexpr int32_t kLeafSize = 4;
 
   struct Item {

@@ -1,0 +1,1 @@
+"""Adaptive remeshing: vertices only where the sheet wrinkles."""
