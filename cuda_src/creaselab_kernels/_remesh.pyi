@@ -9,7 +9,7 @@ _Ints: TypeAlias = NDArray[np.integer[Any]]
 _Placement: TypeAlias = tuple[Surface, _Floats, _Floats]
 
 class Surface:
-    """An obstacle's triangles, with their tree and pseudo-normals. A placement adds a rotation and a shift."""
+    """An obstacle's triangles, tree and pseudo-normals. A placement adds a rotation and a shift."""
 
     def __init__(self, points: _Floats, triangles: _Ints) -> None: ...
 

@@ -6,11 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from creaselab_lattice.obstacles import Obstacle
 from creaselab_lattice.remesh.maps import Lineage, inherited
 from creaselab_lattice.remesh.sheet import AdaptiveSheet, compiled
 from creaselab_lattice.remesh.sizing import Sizing
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+
+OVERSHOOT = 3
+"""How many times too fine a sheet is first made, so that coarsening leaves no trace of the splits."""
 
 Kind = Literal["collapse", "flip", "lift"]
 
@@ -28,7 +33,7 @@ class Operation(NamedTuple):
 
 
 Veto = Callable[[Operation], bool]
-"""True forbids the operation. It is asked last, so all that it lets pass is done. A split changes no shape."""
+"""True forbids the operation. It is asked last, so what it lets pass is done. A split changes no shape."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,3 +98,20 @@ def remesh(
     )
     field = made["field"].reshape(-1, 2, 2)
     return Remeshed(new_sheet, field, vertices, stitches, edges, triangles, *made["counts"].tolist())
+
+
+def first_passes(
+    sheet: AdaptiveSheet, sizing: Sizing, obstacles: Sequence[Obstacle] = ()
+) -> tuple[Remeshed, Remeshed]:
+    """Two passes in a row, which give the mesh to start a run from.
+
+    Splitting alone leaves a grid of halvings, to which collapses do not find their way back. This mesh is
+    reached from the fine side, so it has as many vertices as the sheet will have whenever it lies flat again.
+    """
+
+    def evenly(start: AdaptiveSheet, length: float) -> Remeshed:
+        even = replace(sizing, shortest=min(length, sizing.shortest), longest=length)
+        return remesh(start, even, obstacles, field=np.zeros((len(start.positions), 2, 2)))
+
+    fine = evenly(sheet, sizing.longest / OVERSHOOT)
+    return fine, evenly(fine.sheet, sizing.longest)

@@ -39,7 +39,7 @@ class Sizing:
     """m that the vertices keep from obstacles."""
     added_strain: float = 0.02
     """What a collapse or flip may add to the worst strain of its triangles. A stiff sheet wants less."""
-    hysteresis: float = 0.1
+    hysteresis: float = 0.05
     """A collapse makes no edge whose size is over 1 minus this."""
     most_vertices: int = 1_000_000
     """Splitting stops here, but for the other side of a seam."""
@@ -83,7 +83,7 @@ def sizing_field(sheet: AdaptiveSheet, sizing: Sizing, obstacles: Sequence[Obsta
 
 
 def wanted_lengths(field: Floats) -> Floats:
-    """(n, 2) m, for display: the edge that each clamped tensor allows in its finest and coarsest direction."""
+    """(n, 2) m, for display: the edge that each clamped tensor allows, in its finest and coarsest way."""
     return np.asarray(np.linalg.eigvalsh(field)[:, ::-1] ** -0.5)
 
 
