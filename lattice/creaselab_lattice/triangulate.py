@@ -20,15 +20,20 @@ CURVED_REFINEMENT, FINEST_CURVED_SPACING = 4, 0.01
 def triangulate(pattern: Pattern, sheet_size: float, spacing: float | None = None) -> Triangulation:
     """Scales the longer side to `sheet_size` metres. `spacing`, a share of that side, refines the faces."""
     points, inner = centred(pattern, pattern.vertices), np.empty((0, 2))
-    curved = spacing is not None and bool(curved_creases(pattern).any())
+    spacing, curved = spacing_for(pattern, spacing)
     if spacing is not None:
-        if curved:
-            spacing = min(spacing, max(spacing / CURVED_REFINEMENT, FINEST_CURVED_SPACING))
         inner = inner_points(points, pattern.edges, spacing)
     points, segments, parents = split_segments(
         points, pattern.edges, spacing or np.inf, 1 + lone_slits(pattern)
     )
     return filled(pattern, sheet_size, np.vstack([points, inner]), segments, parents, curved=curved)
+
+
+def spacing_for(pattern: Pattern, spacing: float | None) -> tuple[float | None, bool]:
+    """The spacing to use, and whether it was made finer for curved creases."""
+    if spacing is None or not curved_creases(pattern).any():
+        return spacing, False
+    return min(spacing, max(spacing / CURVED_REFINEMENT, FINEST_CURVED_SPACING)), True
 
 
 def centre_of(pattern: Pattern) -> Floats:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from creaselab.model import Model as Model
     from creaselab.render.view import View as View
     from creaselab.report import Report as Report
+    from creaselab.scenes.result import Result as Result
+    from creaselab.scenes.running import run as run
     from creaselab.scenes.schema import Scene as Scene
     from creaselab_kernels.device import BackendError as BackendError
     from creaselab_lattice.material import MATERIALS as MATERIALS
@@ -50,6 +52,7 @@ _HOMES = {
     "Pin": "creaselab_lattice.pins",
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
+    "Result": "creaselab.scenes.result",
     "Scene": "creaselab.scenes.schema",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
@@ -59,6 +62,7 @@ _HOMES = {
     "generate": "creaselab.generating",
     "layers": "creaselab.flat.layering",
     "load": "creaselab.formats.patterns",
+    "run": "creaselab.scenes.running",
     "save": "creaselab.formats.writers",
 }
 

@@ -134,8 +134,13 @@ def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
             f"a sheet of {design.sheet_size:g} m can't be folded; "
             f"give it a size from {smallest:g} to {largest:g} m"
         )
-    mesh = triangulate(design.pattern, design.sheet_size, 1 / refine if refine else None)
-    return Sheet.of(mesh, design.material, arm).holding(Holds(design.pins, design.rigid))
+    spacing, stitched = 1 / refine if refine else None, None
+    if design.scene and design.scene.stitches:
+        from creaselab.scenes.folding import stitched_mesh
+
+        stitched = stitched_mesh(design, spacing)
+    mesh, seams = stitched or (triangulate(design.pattern, design.sheet_size, spacing), None)
+    return Sheet.of(mesh, design.material, arm, seams=seams).holding(Holds(design.pins, design.rigid))
 
 
 def check_options(frames: int, refine: int, **words: str) -> None:

@@ -76,7 +76,7 @@ class Model:
 def model_of(
     design: Design, frames: Sequence[Frame], solver: str, backend: str, backend_note: str, seconds: float
 ) -> Model:
-    last, mesh = frames[-1], frames[-1].sheet.mesh
+    last, mesh, seams = frames[-1], frames[-1].sheet.mesh, frames[-1].sheet.seams
     positions, percents = (
         last.state.positions,
         tuple(round(100 * frame.fraction, 10) + 0.0 for frame in frames),
@@ -100,7 +100,7 @@ def model_of(
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
         **measures,
-        crossings=count_crossings(mesh, positions),
+        crossings=count_crossings(seams.welded(mesh, positions) if seams else mesh, positions),
         frame_strains=tuple(float(triangle_strains(mesh, frame.state.positions).max()) for frame in frames),
     )
     return Model(

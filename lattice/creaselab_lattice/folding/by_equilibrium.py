@@ -52,7 +52,9 @@ class EquilibriumFolder:
         self.solver = Equilibrium(device, sheet.lattice, self._tally.count)
         # A soft face crumples, and a long arm across it then says nothing about its crease.
         self._leading = (
-            sheet if sheet.arm == "triangle" else Sheet.of(sheet.mesh, sheet.material).holding(sheet.holds)
+            sheet
+            if sheet.arm == "triangle"
+            else Sheet.of(sheet.mesh, sheet.material, seams=sheet.seams).holding(sheet.holds)
         )
         self._leader = (
             self.solver

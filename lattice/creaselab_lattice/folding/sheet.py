@@ -13,6 +13,7 @@ from creaselab_lattice.lattice import TRUE_BENDING, Lattice, State
 from creaselab_lattice.material import Material
 from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.seams import Seams, bowed
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
@@ -36,12 +37,22 @@ class Sheet:
     """How many times each triangle's resistance to stretch is raised."""
     likely_firmness: float = math.inf
     """What a trial found to be enough. Stiffening does not jump past it."""
+    seams: Seams | None = None
 
     @staticmethod
     def of(
-        mesh: Triangulation, material: Material, arm: Arm = "triangle", reinforcement: Floats | float = 1.0
+        mesh: Triangulation,
+        material: Material,
+        arm: Arm = "triangle",
+        reinforcement: Floats | float = 1.0,
+        seams: Seams | None = None,
     ) -> Sheet:
-        return Sheet(mesh, material, arm, paper_lattice(mesh, material, arm, reinforcement), reinforcement)
+        lattice = paper_lattice(mesh, material, arm, reinforcement)
+        if seams:
+            lattice = seams.sewn_into(lattice)
+            if not mesh.angles.any():
+                lattice = replace(lattice, rest_positions=bowed(lattice.rest_positions, seams.pairs))
+        return Sheet(mesh, material, arm, lattice, reinforcement, seams=seams)
 
     def holding(self, holds: Holds) -> Sheet:
         """For a sheet that nothing holds yet."""

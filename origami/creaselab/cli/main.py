@@ -13,6 +13,7 @@ from collections.abc import Sequence
 COMMANDS = {
     "edit": "open the window, to draw a pattern and watch it fold (the default)",
     "fold": "fold a crease pattern, and write the model or pictures of it",
+    "run": "assemble a scene of sheets and solids, load it, and write curves and frames",
     "info": "counts, size, crease lengths, and what was repaired on reading",
     "convert": "write a crease pattern in another format",
     "generate": "make a parametric crease pattern",

@@ -269,5 +269,5 @@ class FoldControls:
 
 
 def folds_alike(one: Design, other: Design) -> bool:
-    names = "pattern", "material", "sheet_size", "pins", "rigid"
+    names = "pattern", "material", "sheet_size", "pins", "rigid", "scene"
     return all(getattr(one, name) == getattr(other, name) for name in names)

@@ -221,7 +221,13 @@ class LiveFolder:
 
     def _sheet_for(self, request: FoldRequest) -> Sheet:
         design = request.design
-        recipe = design.pattern, design.material, design.sheet_size, request.refine
+        recipe = (
+            design.pattern,
+            design.material,
+            design.sheet_size,
+            request.refine,
+            design.scene and design.scene.stitches,
+        )
         if not self._paper or self._paper[0] != recipe:
             self._paper = recipe, sheet_of(replace(design, pins=(), rigid=()), request.refine, "triangle")
         paper = self._paper[1]

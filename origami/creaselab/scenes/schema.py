@@ -168,7 +168,7 @@ class Body(Table):
     psd: Literal["none", "projection", "abs"] = key(
         choice("none", "projection", "abs", default="projection"), "projection"
     )
-    density: float = key(positive(units.DENSITY), 100.0)
+    density: float = key(positive(units.DENSITY), 30.0)
     mesh_size: float | None = key(positive(units.LENGTH))
     mesh_angle: float = key(quantity(units.ANGLE), 0.0)
     position: Vector = key(vector(units.LENGTH), (0.0, 0.0, 0.0))
@@ -247,6 +247,8 @@ class Crease(Place):
     """Sets the creases of a kind, at a place, or both; by default, all mountains and valleys."""
 
     kind: str | None = key(choice(*CREASE_KINDS))
+    draw: bool = key(switch, False)
+    """Adds a crease of that kind along the line."""
     angle: float | None = key(quantity(units.ANGLE, -180, 180))
     stiffness: float | None = key(quantity(units.CREASE_STIFFNESS, 0))
 
@@ -254,7 +256,8 @@ class Crease(Place):
         self.one_of(*self.FORMS, needed=False)
         self.only_if(False, "for a solid, which has no creases", "side")
         self.only_if(False, "for a border, which is no crease", "edge")
-        if not self.given("angle", "stiffness"):
+        self.only_if(self.along, "with along", "draw")
+        if not self.given("angle", "stiffness", "draw"):
             raise InputError("one of these keys is needed: angle, stiffness")
 
 
@@ -318,15 +321,21 @@ class Assembly(Table):
 
 @dataclass(frozen=True, kw_only=True)
 class LoadPath(Table):
-    control: Literal["force", "displacement", "arc-length"] = key(
-        choice("force", "displacement", "arc-length"), "force"
+    control: Literal["force", "displacement", "arc-length", "fold"] = key(
+        choice("force", "displacement", "arc-length", "fold"), "force"
     )
     distance: float | None = key(quantity(units.LENGTH))
+    fold: float | None = key(quantity(units.SHARE, -1, 1))
+    """Of the rest angles. The path goes there from the assembly's."""
     steps: int = key(whole(1, MOST_STEPS), 20)
+    unload: bool = key(switch, False)
+    """Goes back to the start afterwards."""
 
     def check(self) -> None:
-        self.only_if(self.control != "force", "with control = 'displacement' or 'arc-length'", "distance")
-        if self.distance == 0 or (self.control != "force" and self.distance is None):
+        travels = self.control in ("displacement", "arc-length")
+        self.only_if(self.control == "fold", "with control = 'fold'", "fold")
+        self.only_if(travels, "with control = 'displacement' or 'arc-length'", "distance")
+        if travels and not self.distance:
             raise KeyFault("distance", f"{self.control} control needs a distance to travel")
 
 
@@ -337,20 +346,30 @@ class Motion(Table):
     duration: float = key(positive(units.TIME), MISSING)
     frames: int = key(whole(1, MOST_STEPS), 50)
     substeps: int = key(whole(1, MOST_STEPS), 1)
-    method: Literal["bdf2", "backward-euler"] = key(choice("bdf2", "backward-euler"), "bdf2")
+    method: Literal["second-order", "backward-euler"] = key(
+        choice("second-order", "backward-euler"), "second-order"
+    )
     damping: float = key(quantity(units.RATE, 0), 0.0)
+
+
+def two_places_or_switch(value: Any) -> tuple[Place, ...] | bool:
+    return several(Place.of, 2, 2)(value) if is_list(value) else switch(value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Table):
     modes: int = key(whole(0, 200), 0)
     freedoms: bool = key(switch, False)
-    poisson_ratio: tuple[Place, Place] | None = key(several(Place.of, 2, 2))
-    """Two lines, whose ends measure the model along the load and across it."""
+    poisson_ratio: tuple[Place, Place] | bool = key(two_places_or_switch, False)
+    """Minus the strain between the ends of one line over that of another. True takes the unit cell."""
     state: Literal["assembled", "last"] = key(choice("assembled", "last"), "assembled")
 
+    @property
+    def lines(self) -> tuple[Place, ...]:
+        return () if isinstance(self.poisson_ratio, bool) else self.poisson_ratio
+
     def check(self) -> None:
-        for number, place in enumerate(self.poisson_ratio or ()):
+        for number, place in enumerate(self.lines):
             if place.dimensions != 1 or place.edge == "all":
                 raise KeyFault(
                     f"poisson_ratio[{number}]", "a line with two ends is needed: along, or an edge"

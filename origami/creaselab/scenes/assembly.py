@@ -1,0 +1,130 @@
+"""Folds the creases while the seams draw shut, and sets the model down.
+
+As in `fold`, a softened sheet leads the way, and each frame is stiffened from it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from creaselab.scenes.keys import under
+from creaselab.scenes.structure import Structure
+from creaselab_kernels.device import Device
+from creaselab_lattice.folding.by_equilibrium import ROUGH, STAGE, STAGE_ITERATIONS
+from creaselab_lattice.folding.sheet import MOST_STIFFENING
+from creaselab_lattice.lattice import TRUE_BENDING, Drive, State
+from creaselab_lattice.paths.loading import PathError
+from creaselab_lattice.seams import bowed
+from creaselab_lattice.solvers.equilibrium import Equilibrium, Relaxed
+from creaselab_mesh.arrays import Floats
+
+LEADING_FIRMNESS = 3.0
+LONGEST_STRIDE = 0.1
+"""Of the whole assembly."""
+STIFFENING_ITERATIONS = 30
+FINAL, FINAL_ITERATIONS = 1e-7, 600
+SHUT = 1e-9
+"""Of the model's size: a seam with no more slack has nothing to draw."""
+UNHELD_WEIGHT = 1e-6
+"""In keeping the model in place, how much the rest counts against what is to be supported."""
+LEVEL = 1e-3
+"""A place whose width is under this share of its length is a straight line."""
+
+
+def needs_assembly(structure: Structure) -> bool:
+    slack = np.abs(structure.seams.gaps(structure.placed)).max(initial=0)
+    folds = structure.scene.assembly.fold and structure.surface.angles.any()
+    return bool(folds or slack > SHUT * np.ptp(structure.placed))
+
+
+def assemble(device: Device, structure: Structure, on_iteration: Callable[[], None]) -> Iterator[State]:
+    """A state for each step, from the bodies as they were placed. The last is at rest."""
+    lattice, steps = structure.assembling, structure.scene.assembly.steps
+    soft = State.at_rest(lattice)
+    yield set_down(structure, soft, lattice.masses)
+    if not needs_assembly(structure):
+        return
+    solver = Equilibrium(device, lattice, on_iteration)
+    soft = replace(soft, positions=with_bows(structure))
+    strides = math.ceil(1 / (steps * LONGEST_STRIDE))
+    for step in range(1, steps + 1):
+        for left in reversed(range(strides)):
+            drive = Drive((step - left / strides) / steps, LEADING_FIRMNESS)
+            soft = solver.relax(soft, drive, ROUGH, STAGE_ITERATIONS).state
+        if step < steps:
+            shown = solver.relax(soft, replace(drive, firmness=TRUE_BENDING), STAGE, STAGE_ITERATIONS)
+            yield set_down(structure, shown.state, lattice.masses)
+    last = stiffened(solver, soft, lattice.full_firmness)
+    yield set_down(structure, last.state, lattice.masses)
+    if not last.converged:
+        raise PathError("assembly found no shape at rest before its iterations ran out")
+
+
+def stiffened(solver: Equilibrium, state: State, full_firmness: float) -> Relaxed:
+    firmness = LEADING_FIRMNESS
+    while firmness < full_firmness:
+        state = solver.relax(state, Drive(1.0, firmness), STAGE, STIFFENING_ITERATIONS).state
+        firmness *= MOST_STIFFENING
+    return solver.relax(state, Drive(1.0), FINAL, FINAL_ITERATIONS)
+
+
+def with_bows(structure: Structure) -> Floats:
+    """The placed bodies, of which each sheet that must curl with no crease to lead it is bent a little."""
+    positions = structure.placed.copy()
+    for body, part in enumerate(structure.parts):
+        own = [seam.pairs for seam in structure.layout.seams if seam.bodies == (body, body)]
+        if own and part.mesh and not part.solid and not part.mesh.angles.any():
+            positions[structure.span(body)] = part.shape.placed(bowed(part.points, np.concatenate(own)))
+    return positions
+
+
+def set_down(structure: Structure, state: State, masses: Floats) -> State:
+    """Moves each group of stitched bodies rigidly to where it belongs."""
+    scene, positions = structure.scene, state.positions.copy()
+    weights = UNHELD_WEIGHT * masses / masses.sum()
+    for support in scene.supports:
+        patch = structure.patch(support)
+        # A clamp holds the slope too, so the triangles beside it count.
+        triangles = structure.surface.triangles
+        beside = triangles[np.isin(triangles, patch.vertices).sum(axis=1) >= 2]
+        weights[beside if support.hold == "clamped" else []] += math.sqrt(UNHELD_WEIGHT)
+        weights[patch.vertices] += 1
+    for group in np.unique(structure.groups):
+        own = structure.groups == group
+        positions[own] = fitted(positions[own], structure.placed[own], weights[own])
+    if scene.assembly.stand_on:
+        with under("assembly.stand_on"):
+            foot = structure.patch(scene.assembly.stand_on)
+        own = structure.groups == structure.groups[foot.vertices[0]]
+        positions[own] = stood(positions[own], positions[foot.vertices], foot.weights)
+    return replace(state, positions=positions)
+
+
+def fitted(positions: Floats, targets: Floats, weights: Floats) -> Floats:
+    """Moved rigidly to lie nearest the targets (Kabsch 1976)."""
+    if np.array_equal(positions, targets):
+        return positions
+    centre, goal = (np.average(points, axis=0, weights=weights) for points in (positions, targets))
+    left, _, right = np.linalg.svd((weights[:, None] * (positions - centre)).T @ (targets - goal))
+    left[:, 2] *= np.linalg.det(left @ right)
+    return np.asarray((positions - centre) @ left @ right + goal)
+
+
+def stood(positions: Floats, foot: Floats, weights: Floats) -> Floats:
+    """Turned by the least angle that levels the foot with the rest above it, and centred on the foot."""
+    from scipy.spatial.transform import Rotation
+
+    centre = np.average(foot, axis=0, weights=weights)
+    spreads, axes = np.linalg.eigh((weights[:, None] * (foot - centre)).T @ (foot - centre))
+    # Of the directions in which the foot has no extent, up is that in which the rest lies.
+    thin = axes[:, spreads <= max(spreads[0], LEVEL**2 * spreads[2])]
+    up = thin @ (thin.T @ (positions.mean(axis=0) - centre))
+    if np.linalg.norm(up) < LEVEL * np.ptp(positions):
+        up = thin[:, np.abs(thin[2]).argmax()]
+        up = up * np.copysign(1, up[2])
+    turn = Rotation.align_vectors([0, 0, 1], up)[0]
+    return np.asarray(turn.apply(positions - centre))

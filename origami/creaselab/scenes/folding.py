@@ -1,0 +1,37 @@
+"""A design's own stitches, for `fold`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from creaselab.design import Design
+from creaselab.scenes.keys import KeyFault
+from creaselab.scenes.schema import Body, Scene
+from creaselab.scenes.structure import Structure
+from creaselab_lattice.seams import Seams
+from creaselab_lattice.triangulate import spacing_for
+from creaselab_lattice.triangulation import Triangulation
+
+UNREFINED = 10.0
+"""Of the sheet's size: an edge length that adds no vertex."""
+
+
+def stitched_mesh(design: Design, spacing: float | None) -> tuple[Triangulation, Seams] | None:
+    """The sheet with vertices for the stitches that join it to itself, or None if it has none.
+
+    `spacing` is a share of its longer side.
+    """
+    assert design.scene
+    spacing, curved = spacing_for(design.pattern, spacing)
+    scene = replace(design.scene, creases=())
+    body = Body(pattern=replace(design, scene=scene), mesh_size=(spacing or UNREFINED) * design.sheet_size)
+    try:
+        structure = Structure.of(Scene(bodies=(body,)))
+    except KeyFault as fault:
+        raise KeyFault(fault.key.removeprefix("bodies[0].pattern."), fault.cause) from None
+    (part,) = structure.parts
+    if not len(structure.seams.pairs) or not part.mesh:
+        return None
+    shape = part.shape
+    origin = part.mesh.origin / shape.scale + shape.corner
+    return replace(part.mesh, origin=origin, scale=shape.scale, curved=curved), structure.seams

@@ -1,0 +1,64 @@
+"""What `run` returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from creaselab.render.view import View
+from creaselab.scenes.frames import SceneFrame, Stage
+from creaselab.scenes.schema import Scene
+from creaselab_mesh.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Lengths are in metres, forces in newtons, energies in joules and angles in degrees."""
+
+    scene: Scene = field(repr=False)
+    report: Mapping[str, Any]
+    """What report.json holds."""
+    frames: tuple[SceneFrame, ...] = field(repr=False)
+    stable_states: tuple[Floats, ...] = field(default=(), repr=False)
+    """(N, 3) for each of the report's stable states."""
+    modes: tuple[Floats, ...] = field(default=(), repr=False)
+    """(N, 3) for each of the report's modes: the shape that was analysed, moved a little along it."""
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.report["converged"])
+
+    @cached_property
+    def curve(self) -> dict[str, Floats]:
+        """The columns of curve.csv, by name. Empty without a load path."""
+        return self._columns("path")
+
+    @cached_property
+    def motion(self) -> dict[str, Floats]:
+        """The columns of motion.csv, by name. Empty without steps in time."""
+        return self._columns("motion")
+
+    def _columns(self, stage: Stage) -> dict[str, Floats]:
+        rows = [frame.values for frame in self.frames if frame.stage == stage]
+        return {name: np.array([row[name] for row in rows]) for row in rows[:1] for name in row}
+
+    def save(self, folder: str | os.PathLike[str], *, view: View | None = None, gif: bool = False) -> None:
+        """Writes the files of `creaselab run`, in place of those of an earlier run."""
+        from creaselab.scenes.outputs import Folder
+
+        output = Folder(Path(folder), gif)
+        for frame in self.frames:
+            output.add(frame, self.scene)
+        output.finish(self, view or View())
+
+    def _repr_png_(self) -> bytes:
+        """A picture of the last frame, for Jupyter."""
+        from creaselab.scenes.pictures import encode_picture
+
+        return encode_picture(self, View())
