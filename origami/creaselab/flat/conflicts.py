@@ -12,9 +12,9 @@ from creaselab_mesh.arrays import Ints
 from creaselab_mesh.foldability import Violation, counted, violations
 from creaselab_mesh.pattern import Pattern
 
-# Shares of the sheet's size. Faces that meet within the first need no check of their vertices. Those that
-# miss by the second don't meet, even if no single vertex is to blame.
-EXACT, WIDEST_GAP = 1e-9, 5e-3
+# Shares of the sheet's size. Rounding can turn a very short crease by degrees, so a vertex whose faces meet
+# within the first is not at fault. Faces that miss by the second don't meet, even if no vertex is to blame.
+NARROWEST_GAP, WIDEST_GAP = 2e-4, 5e-3
 ANGLE_RULES = ("odd-degree", "kawasaki")
 
 
@@ -35,10 +35,12 @@ class Conflict:
 def misfit(reflection: Reflection) -> Conflict | None:
     """A place where the folded faces don't meet, whatever the order of the layers."""
     pattern, gaps = reflection.pattern, reflection.gaps
-    if gaps.max() <= EXACT:
+    if gaps.max() <= NARROWEST_GAP:
         return None
-    if faults := [fault for fault in vertex_faults(pattern) if fault.rule in ANGLE_RULES]:
-        return at_vertex(pattern, faults[0])
+    suspects = set(pattern.edges[gaps > NARROWEST_GAP].ravel().tolist())
+    for fault in vertex_faults(pattern):
+        if fault.rule in ANGLE_RULES and fault.vertex in suspects:
+            return at_vertex(pattern, fault)
     if gaps.max() <= WIDEST_GAP:
         return None
     edge = int(gaps.argmax())
@@ -56,7 +58,7 @@ def misfit(reflection: Reflection) -> Conflict | None:
 
 def collision(pattern: Pattern, faces: Ints, creases: Ints, fixed: bool) -> Conflict:
     """`faces` have no order once `creases` fold as assigned and, if `fixed`, some pairs are given."""
-    if faults := vertex_faults(pattern):
+    if faults := [fault for fault in vertex_faults(pattern) if fault.rule not in ANGLE_RULES]:
         return at_vertex(pattern, faults[0])
     fault = f"{counted(len(faces), 'face')} can't be stacked without passing through each other"
     if fixed:

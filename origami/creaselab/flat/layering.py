@@ -14,7 +14,7 @@ from creaselab.design import Design
 from creaselab.flat.conflicts import misfit
 from creaselab.flat.model import FlatModel, check_state_number
 from creaselab.flat.reflection import reflect
-from creaselab.flat.solver import NO_PAIRS, LayerSolver, Outcome, Poll
+from creaselab.flat.solver import NO_PAIRS, LayerSolver, Outcome, Poll, loosest_tolerance
 from creaselab.formats.patterns import load
 from creaselab_mesh.arrays import Ints
 from creaselab_mesh.errors import InputError
@@ -82,6 +82,11 @@ def fold_flat(
         outcome = Outcome(False, np.empty(0, np.int32), 0)
     else:
         outcome = solver.solve(time_left(), poll_at(SEARCHING))
+        loosest = loosest_tolerance(reflection.gaps.max())
+        if outcome.foldable is False and solver.tolerance < loosest:
+            # A looser tolerance only drops rules. A conflict that it clears may be the work of rounding.
+            solver = LayerSolver(reflection, fixed, poll_at(SEARCHING), loosest)
+            outcome = solver.solve(time_left(), poll_at(SEARCHING))
         if outcome.foldable is False:
             conflict = solver.conflict(time_left(), poll_at(AFTER_THE_VERDICT))
         elif outcome.foldable and count:

@@ -41,7 +41,8 @@ def pieces_of(reflection: Reflection) -> Pieces:
     triangles, triangle_faces, inner = triangles_in(pattern, ~convex)
     sides = sides_of(triangles)
     diagonals = np.flatnonzero(inner.ravel() & (sides[:, 0] < sides[:, 1]))
-    edges = np.flatnonzero(joins(pattern))
+    # A fold with one face on both sides can't fold at all, which the reflection's gaps show.
+    edges = np.flatnonzero(joins(pattern) & ~(folds(pattern) & np.equal(*pattern.edge_faces.T)))
 
     seam_faces = np.vstack([pattern.edge_faces[edges], triangle_faces[diagonals // 3, None].repeat(2, 1)])
     ends = reflection.moved(

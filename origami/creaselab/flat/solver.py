@@ -24,14 +24,13 @@ Poll = Callable[[], None]
 
 NO_PAIRS = np.empty((0, 2), np.int32)
 
-# Shares of the sheet's size, between which the tolerance is chosen.
-FINEST_TOLERANCE, COARSEST_TOLERANCE = 1e-6, 2e-3
-# The tolerance is at least this many times the widest gap between faces that should meet.
-GAP_MARGIN = 2.0
-# It is then raised until no two faces overlap by a depth within this factor of it.
-CLEARANCE = 2.0
-# But by no more than this factor: past that, the depths are taken for detail and not for noise.
-MOST_CLIMB = 32.0
+# Shares of the sheet's size. Overlaps shallower than the first are always noise. Rounding to six digits can
+# add up to the second without a trace in the gaps, as in a grid of thirds. No tolerance exceeds the third.
+FINEST_NOISE, HIDDEN_NOISE, COARSEST_TOLERANCE = 1e-7, 1e-4, 2e-3
+# Noise is taken to lie between these multiples of the widest gap between faces that should meet.
+LEAST_NOISE_PER_GAP, MOST_NOISE_PER_GAP = 1.0, 6.0
+# A stretch of depths that no overlap has parts noise from detail if its ends differ by this factor.
+CLEARANCE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ class LayerSolver:
             points,
             pieces.starts,
             numbers[pieces.faces],
-            FINEST_TOLERANCE / CLEARANCE,
+            FINEST_NOISE,
             poll,
         )
         self.tolerance = tolerance or tolerance_for(shapes.depths().astype(float), reflection.gaps.max())
@@ -133,11 +132,20 @@ def numbering_across(reflection: Reflection) -> tuple[list[int], Ints]:
 
 
 def tolerance_for(depths: Floats, gap: float) -> float:
-    """Edges that are meant to coincide overlap by noise. The tolerance goes in the clear space above that."""
-    least = min(max(FINEST_TOLERANCE, GAP_MARGIN * gap), COARSEST_TOLERANCE)
-    most = min(MOST_CLIMB * least, COARSEST_TOLERANCE)
-    depths = np.sort(depths[(depths > least / CLEARANCE) & (depths < most * CLEARANCE)])
-    steps = np.r_[least / CLEARANCE, depths, most * CLEARANCE]
+    """Edges that should coincide overlap by noise, and detail overlaps by more. The tolerance goes in the
+    widest clear stretch between the two."""
+    most = loosest_tolerance(gap)
+    least = min(max(FINEST_NOISE, LEAST_NOISE_PER_GAP * gap), most)
+    doubtful = np.sort(depths[(depths > least) & (depths < most)])
+    steps = np.r_[least, doubtful, depths.min(where=depths >= most, initial=1.0)]
     widths = steps[1:] / steps[:-1]
-    step = np.minimum(widths, CLEARANCE**2).argmax()
-    return float(steps[step] * min(CLEARANCE, math.sqrt(widths[step])))
+    step = widths.argmax()
+    if widths[step] < CLEARANCE:
+        return min(math.sqrt(CLEARANCE) * least, most)
+    middle = steps[step] * math.sqrt(widths[step])
+    return float(min(middle, max(most, math.sqrt(CLEARANCE) * steps[step]), COARSEST_TOLERANCE))
+
+
+def loosest_tolerance(gap: float) -> float:
+    """The most that noise can explain."""
+    return min(max(HIDDEN_NOISE, MOST_NOISE_PER_GAP * gap), COARSEST_TOLERANCE)
