@@ -9,7 +9,11 @@ from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.material import Material
 from creaselab_lattice.meshing import Line
+from creaselab_lattice.remesh.remesher import remesh
+from creaselab_lattice.remesh.sheet import AdaptiveSheet
+from creaselab_lattice.remesh.sizing import Sizing
 from creaselab_lattice.shell import shell_lattice
+from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.plates import PLATES, clamp_moments
 from lattices import with_terms
 from sheets import sheet, turned
@@ -64,6 +68,26 @@ def test_a_cantilever_follows_the_elastica_on_any_mesh(name):
     for positions, expected in zip(pressed(lattice, weights), OWN_WEIGHTS.values(), strict=True):
         shortening, _, drop = tip @ (lattice.rest_positions - positions) / LENGTH
         assert (drop, 1 - shortening) == pytest.approx(expected, rel=0.02)
+
+
+def test_a_cantilever_follows_the_elastica_while_it_is_remeshed():
+    mesh = irregular(0.007)
+    marks = at_x(mesh, 0)[mesh.edges].all(axis=1).astype(int)
+    strip = AdaptiveSheet.of(replace(mesh, pattern_faces=0 * mesh.pattern_faces))
+    strip, counts = replace(strip, kept=~strip.kept, marks=marks), []
+    for weight, expected in OWN_WEIGHTS.items():
+        for _ in range(5):
+            strip = remesh(strip, Sizing(0.001, 0.01, angle=0.15, added_strain=1e-3)).sheet
+            lattice = clamped_at(strip.mesh)
+            forces = np.outer(strip.mesh.vertex_areas, [0, 0, -weight * BEAM.bending_stiffness / LENGTH**3])
+            solver = Equilibrium(Cpu(threads=1), lattice)
+            state = solver.relax(strip.state(lattice), Drive(0.0, forces=forces), 1e-7, 300).state
+            strip = strip.in_state(lattice, state)
+        tip = along_edges(strip.mesh, at_x(strip.mesh, LENGTH))
+        shortening, _, drop = tip @ (lattice.rest_positions - strip.positions) / LENGTH
+        assert (drop, 1 - shortening) == pytest.approx(expected, rel=0.01)
+        counts.append(len(tip))
+    assert counts[-1] > 1.3 * counts[0]
 
 
 def square(degrees, material=PLATE, clamp=False):
