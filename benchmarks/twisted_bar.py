@@ -15,7 +15,7 @@ import numpy as np
 from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
-from creaselab_lattice.solids import Solid, extruded, solid_lattice
+from creaselab_lattice.solids import block, solid_lattice
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.anchors import anchors
 from creaselab_lattice.terms.arap import ARAP_STIFFNESS
@@ -28,14 +28,6 @@ TWIST = np.pi / 2
 HOLD = 1e8
 """The stiffness of the anchors at the bar's ends, in units of mu x its width."""
 MOST_ITERATIONS = 2000
-
-
-def block(size: tuple[float, float, float], cells: tuple[int, int, int]) -> Solid:
-    columns, rows = cells[0] + 1, cells[1] + 1
-    points = np.mgrid[:columns, :rows].reshape(2, -1).T * np.divide(size, cells)[:2]
-    corner = np.arange(columns * rows).reshape(columns, rows)[:-1, :-1].reshape(-1, 1, 1)
-    triangles = corner + np.array([(0, rows, rows + 1), (0, rows + 1, 1)])
-    return extruded(points, triangles.reshape(-1, 3), size[2], cells[2])
 
 
 class TwistedBar:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from creaselab_lattice.lattice import Lattice
 from creaselab_lattice.terms.arap import ARAP_STIFFNESS, PsdStrategy, arap_tetrahedra
@@ -63,6 +64,15 @@ def extruded(points: Floats, triangles: Ints, thickness: float, layers: int = 1)
     low = (np.sort(triangles) + len(points) * np.arange(layers)[:, None, None]).reshape(-1, 3)
     prisms = np.hstack([low, low + len(points)])
     return Solid.of(stacked, prisms[:, [(0, 1, 2, 5), (0, 1, 4, 5), (0, 3, 4, 5)]].reshape(-1, 4))
+
+
+def block(size: ArrayLike, cells: ArrayLike) -> Solid:
+    """A box from the origin, with that many cells along each axis."""
+    (columns, rows, layers), step = np.asarray(cells).tolist(), np.divide(size, cells)
+    points = np.mgrid[: columns + 1, : rows + 1].reshape(2, -1).T * step[:2]
+    corners = np.arange(len(points)).reshape(columns + 1, rows + 1)[:-1, :-1].reshape(-1, 1, 1)
+    triangles = corners + np.array([(0, rows + 1, rows + 2), (0, rows + 2, 1)])
+    return extruded(points, triangles.reshape(-1, 3), np.asarray(size)[2], layers)
 
 
 def solid_lattice(

@@ -9,13 +9,13 @@ from scipy.spatial.transform import Rotation
 from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.engine.motion import Motion
 from creaselab_lattice.lattice import Drive, State
-from creaselab_lattice.solids import Solid, extruded, solid_lattice
+from creaselab_lattice.solids import Solid, block, extruded, solid_lattice
 from creaselab_lattice.solvers.dynamics import Dynamics
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.arap import arap_tetrahedra, arap_triangles
 from creaselab_mesh.errors import InputError
 from elements import assert_matches_differences, derivatives, lattice_of
-from twisted_bar import TwistedBar, block
+from twisted_bar import TwistedBar
 
 CORNERS = np.vstack([np.zeros(3), np.eye(3)])
 SKEWED = np.array([[0.1, 0, 0], [1.2, 0.3, 0], [0.2, 0.9, 0], [0.4, 0.3, 0.8]])

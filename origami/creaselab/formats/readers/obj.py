@@ -89,6 +89,17 @@ def read_obj(data: bytes, tolerance: float | None = None) -> Design:
     return replace(design, sheet_size=pattern.size) if ours else design
 
 
+def obj_surface(data: bytes) -> tuple[Floats, Ints]:
+    """The points in space, and each face as a fan of triangles."""
+    content = _parse(decode_text(data))
+    starts, loops = np.array(content.starts), np.array(content.loops, np.intp)
+    firsts = np.repeat(starts[:-1], np.diff(starts))
+    lasts = np.flatnonzero(np.arange(len(loops)) >= firsts + 2)
+    return np.array(content.positions).reshape(-1, 3), loops[
+        np.column_stack([firsts[lasts], lasts - 1, lasts])
+    ]
+
+
 def _parse(text: str) -> _Content:
     for word, limit, what in (("v", 2 * MAX_SEGMENTS, "vertices"), ("f", 4 * MAX_SEGMENTS, "faces")):
         check_matches(rf"[\r\n] *+[{word}{word.upper()}]\s", text, limit, what)
