@@ -13,6 +13,7 @@ from creaselab_lattice.slopes import Sides
 from creaselab_lattice.terms.arap import arap_tetrahedra, arap_triangles
 from creaselab_lattice.terms.gauges import gauges
 from creaselab_lattice.terms.plates import plates
+from creaselab_lattice.terms.scale_vectors import pair_rests, scale_pairs, scale_vectors
 from creaselab_lattice.terms.stitches import stitches
 from creaselab_lattice.triangulate import triangulate
 from creaselab_mesh.planarize import planarize
@@ -53,8 +54,19 @@ def with_other_terms(lattice, mesh):
         stitches(pairs, 20.0, gaps / 2, gaps / 2),
         gauges(corners, weights, directions, offsets, 5.0),
         arap_triangles(mesh.points, mesh.triangles, 0.01),
+        *skin_springs(rest, mesh.edges, lattice.radius * random.normal(size=rest.shape) / 8),
     )
     return replace(lattice, terms=(*lattice.terms, *others))
+
+
+def skin_springs(rest, edges, vectors):
+    lengths, (i, j) = np.linalg.norm(vectors, axis=1, keepdims=True), edges.T
+    attachments = np.hstack([rest - vectors, lengths])
+    rests = pair_rests(rest[j] - rest[i], vectors[i], vectors[j])
+    return (
+        scale_vectors(attachments, vectors / lengths, rest, (3.0, 2.0, 1.0)),
+        scale_pairs(edges, attachments, rests, (3.0, 2.0)),
+    )
 
 
 def with_solid(lattice, mesh):

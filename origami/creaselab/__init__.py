@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from creaselab.formats.writers.cutter import Cutter as Cutter
     from creaselab.generating import generate as generate
     from creaselab.model import Model as Model
+    from creaselab.posing.posed import Posed as Posed
+    from creaselab.posing.posing import pose as pose
     from creaselab.render.view import View as View
     from creaselab.report import Report as Report
     from creaselab.scenes.result import Result as Result
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     from creaselab_lattice.material import MATERIALS as MATERIALS
     from creaselab_lattice.material import Material as Material
     from creaselab_lattice.pins import Pin as Pin
+    from creaselab_lattice.skin.rig import Bone as Bone
+    from creaselab_lattice.skin.rig import Rig as Rig
     from creaselab_mesh.drawing import Repair as Repair
     from creaselab_mesh.errors import InputError as InputError
     from creaselab_mesh.foldability import Violation as Violation
@@ -42,6 +46,7 @@ _HOMES = {
     "MATERIALS": "creaselab_lattice.material",
     "BackendError": "creaselab_kernels.device",
     "Conflict": "creaselab.flat.conflicts",
+    "Bone": "creaselab_lattice.skin.rig",
     "Cutter": "creaselab.formats.writers.cutter",
     "Design": "creaselab.design",
     "FlatModel": "creaselab.flat.model",
@@ -50,10 +55,12 @@ _HOMES = {
     "Model": "creaselab.model",
     "Pattern": "creaselab_mesh.pattern",
     "Pin": "creaselab_lattice.pins",
+    "Posed": "creaselab.posing.posed",
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
     "Result": "creaselab.scenes.result",
     "Scene": "creaselab.scenes.schema",
+    "Rig": "creaselab_lattice.skin.rig",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
     "check": "creaselab.checking",
@@ -63,6 +70,7 @@ _HOMES = {
     "layers": "creaselab.flat.layering",
     "load": "creaselab.formats.patterns",
     "run": "creaselab.scenes.running",
+    "pose": "creaselab.posing.posing",
     "save": "creaselab.formats.writers",
 }
 

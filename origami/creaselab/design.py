@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
+from creaselab_lattice.skin.rig import Rig
 from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
@@ -62,6 +63,8 @@ class Design(FrozenArrays):
     """The image that the editor shows under the pattern."""
     scene: Scene | None = field(default=None, repr=False)
     """Stitches, supports, loads and further bodies. Its first body, if it lists any, is this design."""
+    rig: Rig = field(default=Rig(), repr=False)
+    """The bones that `pose` shapes the folded model with."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,6 +72,8 @@ class Design(FrozenArrays):
         object.__setattr__(
             self, "rigid", tuple(coordinates("a rigid face's point", at, 2) for at in self.rigid)
         )
+        if not isinstance(self.rig, Rig):
+            raise InputError(f"a design's rig must be a Rig, not {self.rig!r:.60}")
         if self.scene is not None:
             from creaselab.scenes.schema import scene_for_design
 

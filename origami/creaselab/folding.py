@@ -148,5 +148,5 @@ def check_options(frames: int, refine: int, **words: str) -> None:
         if not isinstance(count, int | np.integer) or not least <= count <= most:
             raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {count}")
     for name, kind in (("solver", Solver), ("backend", Backend), ("arm", Arm), ("integrator", Integrator)):
-        if words[name] not in get_args(kind):
+        if name in words and words[name] not in get_args(kind):
             raise InputError(f"{name} must be one of {', '.join(get_args(kind))}, not {words[name]!r}")

@@ -118,7 +118,37 @@ def plate_energies(term, x, flat):
     return term.columns[0][:, 3] * ((curvatures - at_rest) ** 2).sum(axis=(1, 2)) / 2
 
 
+def headings(x, attachments):
+    vectors = x - attachments[:, :3]
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1), attachments[:, 3] / 2)[:, None]
+
+
+def scale_vector_energies(term, x, flat):
+    rows, attachments, directions, _ = term.columns
+    x, flat, rests = x[rows["i"]], flat[rows["i"]], attachments[:, 3]
+    stretches = np.linalg.norm(x - attachments[:, :3], axis=1) - rests
+    chords = np.linalg.norm(headings(x, attachments) - directions[:, :3], axis=1)
+    strays = np.linalg.norm(x - flat, axis=1)
+    return (
+        rows["length"] * stretches**2 + rows["torque"] * (rests * chords) ** 2 + rows["hold"] * strays**2
+    ) / 2
+
+
+def scale_pair_energies(term, x, flat):
+    (rows, first, second, rests), (i, j) = term.columns, term.stencil.T
+    length, rest = (np.linalg.norm(points[j] - points[i], axis=1) for points in (x, flat))
+    stretches = np.where(length > rest, length - rest, rests[:, 3] * (length**2 - rest**2) / (2 * rest))
+    now, bind = (
+        np.hypot(np.linalg.norm(headings(points[i], first) - headings(points[j], second), axis=1), 0.01)
+        for points in (x, flat)
+    )
+    arms = np.minimum(first[:, 3], second[:, 3])
+    return (rows["length"] * stretches**2 + rows["torsion"] * (arms * (now - bind)) ** 2) / 2
+
+
 FORMULAS = {
+    "ScaleVector": scale_vector_energies,
+    "ScalePair": scale_pair_energies,
     "NarrowPlate": plate_energies,
     "WidePlate": plate_energies,
     "Stitch": stitch_energies,
@@ -151,7 +181,9 @@ def step_forces(lattice, state, build=None):
     return lattice.masses[:, None] * (motion.state(0, 0).velocities - state.velocities) / step
 
 
-@pytest.mark.parametrize("kernel", [kernel for kernel in TERMS if kernel not in ("Anchor", "Gauge")])
+@pytest.mark.parametrize(
+    "kernel", [kernel for kernel in TERMS if kernel not in ("Anchor", "Gauge", "ScaleVector", "ScalePair")]
+)
 def test_forces_and_torques_sum_to_zero_with_damping(kernel):
     lattice = only(kernel)
     state = shaken(lattice, speed=100.0)

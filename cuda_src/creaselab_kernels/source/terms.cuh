@@ -13,7 +13,9 @@
     X(Gauge) \
     X(Stitch) \
     X(ArapTriangle) \
-    X(ArapTetrahedron)
+    X(ArapTetrahedron) \
+    X(ScaleVector) \
+    X(ScalePair)
 
 #define COUNT_TERM(Term) +1
 constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
@@ -28,6 +30,7 @@ constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
 #include "terms/membrane.cuh"
 #include "terms/plate.cuh"
 #include "terms/rotational_spring.cuh"
+#include "terms/scale_vector.cuh"
 #include "terms/stitch.cuh"
 
 #define SCATTER_TERM(Term, Scalar, rows, pass, slots) scatter_rows<Term<Scalar>>(rows, pass, slots)

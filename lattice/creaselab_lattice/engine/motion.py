@@ -59,6 +59,19 @@ class Motion:
         )
         self._bodies = device.upload(self.controls)
 
+    def write_column(self, kernel: str, number: int, values: np.ndarray) -> None:
+        """New rest values for a term, in the order of its elements."""
+        self._tiles.write_column(kernel, number, values)
+
+    def place(self, positions: Floats, *, stop: bool) -> None:
+        """Moves all vertices to (N, 3) `positions`. Unless they `stop`, they keep their speed."""
+        rows = np.zeros((len(positions), 4), np.float32)
+        if stop:
+            rows[:, 3] = self._device.read(self._velocities[self._half])[:, 3]
+            self._device.write(self._velocities[self._half], rows)
+        rows[:, :3], rows[:, 3] = positions, 0
+        self._device.write(self._positions[self._half], rows)
+
     def step(self, integrator: Integrator, count: int) -> None:
         """Takes `count` steps, and leaves each body's `fraction` where they brought it."""
         self._repeat([self._step_launch(f"{integrator}_step")], count)

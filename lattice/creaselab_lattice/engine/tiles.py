@@ -86,6 +86,13 @@ class Tiles:
                     self.device.write(buffer, column.take(elements, axis=0).astype(buffer.dtype, copy=False))
         self._terms = terms
 
+    def write_column(self, kernel: str, number: int, values: NDArray[Any]) -> None:
+        """One column of one term, for a caller that can't spare the time of `rewrite`, and never calls it."""
+        elements = self.elements[list(TERMS).index(kernel)]
+        if len(elements):
+            buffer = self._columns[kernel][number]
+            self.device.write(buffer, values.astype(buffer.dtype, copy=False).take(elements, axis=0))
+
     def vectors(self, *copies: int) -> Buffer:
         """Room for a row of four at each vertex, zeroed."""
         return self.device.upload(np.zeros((*copies, self.vertex_count, 4), self.precision))

@@ -19,9 +19,11 @@ from creaselab_mesh.errors import InputError
 REPAIRS_SHOWN_OF_A_KIND = 3
 
 
-def add_input_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
+def add_input_arguments(
+    parser: argparse.ArgumentParser, *, optional: bool = False, what: str = "the crease pattern"
+) -> None:
     count = "?" if optional else None
-    parser.add_argument("file", metavar="FILE", type=Path, nargs=count, help="the crease pattern")
+    parser.add_argument("file", metavar="FILE", type=Path, nargs=count, help=what)
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--tolerance",

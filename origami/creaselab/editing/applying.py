@@ -80,6 +80,19 @@ class Outcome:
         note = "The pins and rigid faces that lost their paper were removed."
         return Outcome(replace(design, pins=pins, rigid=rigid), self.selection, note)
 
+    def with_bones_on_paper(self) -> Outcome:
+        """A bone goes when the paper under its head or its tail does."""
+        rig = self.design.rig
+        for bone in rig.bones:
+            ends = np.array([bone.head, bone.tail])
+            if not (self.sheet.on_paper(ends) | self.sheet.on_border(ends)).all():
+                rig = rig.remove_bone(bone.name)
+        if rig is self.design.rig:
+            return self
+        return Outcome(
+            replace(self.design, rig=rig), self.selection, "The bones that lost their paper were removed."
+        )
+
     def _without_guides(self, lines: Selection) -> Outcome:
         if not len(lines.guides):
             return self
@@ -132,7 +145,11 @@ def applied(change: changes.Change, design: Design, selection: Selection, symmet
     """If nothing changes, the outcome holds the same design, and its note says why."""
     start = Outcome(design, selection)
     result = _applied(change, start, symmetry)
-    return result if result.design.pattern is design.pattern else result.with_holds_on_paper()
+    return (
+        result
+        if result.design.pattern is design.pattern
+        else result.with_holds_on_paper().with_bones_on_paper()
+    )
 
 
 def _applied(change: changes.Change, start: Outcome, symmetry: Symmetry) -> Outcome:
@@ -266,7 +283,7 @@ def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
     result = start.with_pattern(edited.pattern)
     pins = tuple(replace(pin, point=carried(pin.point)) for pin in design.pins)
     moved = replace(result.design, guides=guides, pins=pins, rigid=tuple(map(carried, design.rigid)))
-    return Outcome(moved, change.lines)
+    return Outcome(replace(moved, rig=design.rig._carried(carried)), change.lines)
 
 
 def _reshaped(start: Outcome, polygon: Floats) -> Outcome:

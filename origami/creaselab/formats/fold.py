@@ -13,6 +13,7 @@ import numpy as np
 
 from creaselab.design import METRES_PER_UNIT, Design
 from creaselab.formats.fold_extras import carry_keys, element_of, same_numbering
+from creaselab_lattice.skin.rig import Rig
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.pattern import Pattern
 
@@ -22,7 +23,7 @@ FORMAT_VERSION = 1
 VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 TRACING_KEY = "creaselab:tracing"
-SCENE_KEY = "creaselab:scene"
+SCENE_KEY, RIG_KEY = "creaselab:scene", "creaselab:rig"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -41,6 +42,7 @@ def file_keys(design: Design) -> Json:
         **({PINS_KEY: list(map(asdict, design.pins))} if design.pins else {}),
         **({RIGID_KEY: design.rigid} if design.rigid else {}),
         **_scene_keys(design),
+        **({RIG_KEY: _rig_keys(design.rig)} if design.rig.bones else {}),
     }
 
 
@@ -74,6 +76,10 @@ def encode_fold(design: Design) -> tuple[bytes, list[str]]:
         f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items()
     )
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), warnings
+
+
+def _rig_keys(rig: Rig) -> Json:
+    return {"bones": list(map(asdict, rig.bones)), "restAngle": rig.rest_angle}
 
 
 def _scene_keys(design: Design) -> Json:

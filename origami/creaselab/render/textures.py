@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,13 +37,16 @@ class Textures(FrozenArrays):
     """(N, 2) each vertex's column and row."""
 
 
-def load_texture(path: str | os.PathLike[str], paper: Rgb) -> Image:
-    """Upright and opaque: the paper's colour shows through what is transparent. `format` stays the file's."""
+def load_texture(path: str | os.PathLike[str], paper: Rgb, content: IO[bytes] | None = None) -> Image:
+    """Upright and opaque: the paper's colour shows through what is transparent. `format` stays the file's.
+
+    With `content`, the path is only what messages call it.
+    """
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            opened = Image.open(path, formats=IMAGE_FORMATS)
+            opened = Image.open(content or path, formats=IMAGE_FORMATS)
         with opened:
             opened.draft(None, (LARGEST_TEXTURE, LARGEST_TEXTURE))
             upright = ImageOps.exif_transpose(opened) or opened

@@ -41,7 +41,14 @@ _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071
 
 
 def encode_glb(folded: Folded, view: View) -> bytes:
-    document, data = _build(folded, view)
+    return glb_of(*_build(folded, view))
+
+
+def encode_gltf(folded: Folded, view: View) -> bytes:
+    return gltf_of(*_build(folded, view))
+
+
+def glb_of(document: Json, data: bytearray) -> bytes:
     text = _dumped({**document, "buffers": [{"byteLength": len(data)}]})
     text += b" " * (-len(text) % 4)
     length = 28 + len(text) + len(data)
@@ -51,9 +58,8 @@ def encode_glb(folded: Folded, view: View) -> bytes:
     return b"".join([header, text, struct.pack("<I4s", len(data), b"BIN"), data])
 
 
-def encode_gltf(folded: Folded, view: View) -> bytes:
+def gltf_of(document: Json, data: bytearray) -> bytes:
     """One file, with its data inside."""
-    document, data = _build(folded, view)
     uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     return _dumped({**document, "buffers": [{"byteLength": len(data), "uri": uri}]}) + b"\n"
 
@@ -62,7 +68,7 @@ def _dumped(document: Json) -> bytes:
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
 
 
-class _Buffer:
+class GltfBuffer:
     """The binary data, with the lists that describe it."""
 
     def __init__(self) -> None:
@@ -94,7 +100,7 @@ class _Buffer:
 
 def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     """The mesh at rest is the last state, so that a viewer that plays nothing shows the finished model."""
-    buffer, design = _Buffer(), folded.design
+    buffer, design = GltfBuffer(), folded.design
     name = encodable(design.title) or "Paper"
     mesh: Json = {
         "name": name,
@@ -116,7 +122,7 @@ def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     return {**document, "bufferViews": buffer.views, "accessors": buffer.accessors}, buffer.data
 
 
-def _sides(buffer: _Buffer, folded: Folded, fans: Fans) -> list[Json]:
+def _sides(buffer: GltfBuffer, folded: Folded, fans: Fans) -> list[Json]:
     """A one-sided primitive for the front and one for the back. Each earlier state is a morph target."""
 
     def shape(state: Floats) -> Floats:
@@ -143,7 +149,7 @@ def _sides(buffer: _Buffer, folded: Folded, fans: Fans) -> list[Json]:
     ]
 
 
-def _materials(buffer: _Buffer, images: Sequence[Image]) -> Json:
+def _materials(buffer: GltfBuffer, images: Sequence[Image]) -> Json:
     matte = {"metallicFactor": 0, "roughnessFactor": ROUGHNESS}
     return {
         "materials": [
@@ -156,14 +162,14 @@ def _materials(buffer: _Buffer, images: Sequence[Image]) -> Json:
     }
 
 
-def _image(buffer: _Buffer, image: Image) -> Json:
+def _image(buffer: GltfBuffer, image: Image) -> Json:
     """A photograph stays a JPEG, or it would grow tenfold."""
     output, kind = io.BytesIO(), "jpeg" if image.format in ("JPEG", "MPO") else "png"
     image.save(output, kind, quality=JPEG_QUALITY)
     return {"bufferView": buffer.add_bytes(output.getvalue()), "mimeType": f"image/{kind}"}
 
 
-def _animation(buffer: _Buffer, states: int) -> Json:
+def _animation(buffer: GltfBuffer, states: int) -> Json:
     """Blends from each state to the next, and pauses at both ends."""
     times = np.array(
         [0, *(FIRST_PAUSE + np.linspace(0, FOLDING, states)), FIRST_PAUSE + FOLDING + LAST_PAUSE]

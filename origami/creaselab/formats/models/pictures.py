@@ -40,9 +40,14 @@ def encode_gif(
 ) -> bytes:
     """A loop through the states that pauses on the first and on the last."""
     frames = list(draw_pictures(mesh, states, view, percent))
-    _share_palette(frames, parse_colour(view.background))
     durations = [int(np.clip(round(FOLD_MILLISECONDS / len(frames), -1), *FRAME_MILLISECONDS))] * len(frames)
     durations[0], durations[-1] = FIRST_PAUSE_MILLISECONDS, LAST_PAUSE_MILLISECONDS
+    return gif_of(frames, durations, view, title)
+
+
+def gif_of(frames: list[Image], durations: list[int], view: View, title: str) -> bytes:
+    """`durations` are in milliseconds."""
+    _share_palette(frames, parse_colour(view.background))
     output = io.BytesIO()
     frames[0].save(
         output,

@@ -72,6 +72,8 @@ class Capacity:
             found.append(f"holds no material ({design.material.name})")
         if design.pins or design.rigid:
             found.append("holds no pins or rigid faces")
+        if design.rig.bones:
+            found.append("holds no bones")
         if design.scene:
             found.append("holds no stitches, supports or loads")
         if design.tracing:

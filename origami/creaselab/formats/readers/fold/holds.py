@@ -1,14 +1,15 @@
-"""A design's pins, rigid faces and scene, from our own keys."""
+"""A design's pins, rigid faces, rig and scene, from our own keys."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from creaselab.design import Design
-from creaselab.formats.fold import PINS_KEY, RIGID_KEY, SCENE_KEY, Json
+from creaselab.formats.fold import PINS_KEY, RIG_KEY, RIGID_KEY, SCENE_KEY, Json
 from creaselab_lattice.pins import Pin, coordinates
+from creaselab_lattice.skin.rig import Bone, Rig
 from creaselab_mesh.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -16,7 +17,7 @@ Entry = TypeVar("Entry")
 
 def with_holds(design: Design, document: Json) -> Design:
     rigid: Any = entries(document, RIGID_KEY, lambda entry: coordinates("the point", entry, 2))
-    design = replace(design, pins=entries(document, PINS_KEY, read_pin), rigid=rigid)
+    design = replace(design, pins=entries(document, PINS_KEY, read_pin), rigid=rigid, rig=read_rig(document))
     try:
         return replace(design, scene=document.get(SCENE_KEY))
     except InputError as error:
@@ -27,6 +28,25 @@ def read_pin(entry: Any) -> Pin:
     if not isinstance(entry, dict) or "point" not in entry:
         raise InputError("expected an object with a point")
     return Pin(entry["point"], entry.get("position"))
+
+
+def read_rig(document: Json) -> Rig:
+    keys = document.get(RIG_KEY) or {}
+    try:
+        if not isinstance(keys, dict):
+            raise InputError("expected an object with bones")
+        return Rig(entries(keys, "bones", read_bone), keys.get("restAngle") or "bind")
+    except InputError as error:
+        raise InputError(f"{RIG_KEY}: {error}") from None
+
+
+def read_bone(entry: Any) -> Bone:
+    if not isinstance(entry, dict) or not {"name", "head", "tail"} <= set(entry):
+        raise InputError("expected an object with a name, a head and a tail")
+    known = [each.name for each in fields(Bone)]
+    for key in sorted(set(entry) - set(known)):
+        raise InputError(f"a bone has no {key!r:.60}; it has {', '.join(known)}")
+    return Bone(**entry)
 
 
 def entries(document: Json, key: str, read: Callable[[Any], Entry]) -> tuple[Entry, ...]:

@@ -1,0 +1,1 @@
+"""Writes a rigged mesh that has been posed."""

@@ -1,0 +1,1 @@
+"""Poses rigged meshes and folded designs."""
