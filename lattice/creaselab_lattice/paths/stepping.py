@@ -11,7 +11,7 @@ import numpy as np
 
 from creaselab_lattice.engine.statics import inner
 from creaselab_lattice.paths.loading import Control, Jump, PathError
-from creaselab_lattice.paths.specimen import UNSEEN_MOVE, Specimen, Station
+from creaselab_lattice.paths.specimen import LONGEST_STRIDE, UNSEEN_MOVE, Specimen, Station
 from creaselab_lattice.solvers.balance import LEAST_LOAD, padded, total
 
 SHAPE_ERROR = 0.3
@@ -26,6 +26,8 @@ LEAP_LENGTHS = 4.0 ** np.arange(4)
 """In finest steps."""
 FLAT, TURN_THROUGH_FLAT, CREASES_AT_A_VERTEX = 1e-6, 2e-3, 4
 """Radians that count as flat, and the most in a step that takes so many creases through it."""
+SHORTEST_ARC, LONGEST_DETOUR = 1e-6, 150
+"""In radii, and in points that come no nearer to the end."""
 LOSS = 1e-3
 """Of a step's work: a step that loses more is a snap."""
 
@@ -42,7 +44,7 @@ class Stepper:
         self._specimen, self._control, self._start = specimen, control, start
         self._by_force = control.kind == "force"
         self._span = float(np.abs(np.diff([self._value(start), *control.values])).sum())
-        self._longest = self._span / control.steps
+        self._size = self._longest = self._span / control.steps
         lattice, load = specimen.lattice, specimen.load
         length = 1.0 if load is None else lattice.radius * total(load)
         self._peak_force = LEAST_LOAD * lattice.energy_scale / length
@@ -52,63 +54,87 @@ class Stepper:
 
     def by_value(self) -> Iterator[Reached]:
         """Steps in the force, the displacement or the fraction, along stable branches."""
-        here, size, held = self._start, self._longest, not self._by_force
+        here = self._start
         for value in self._control.values:
-            while remaining := value - self._value(here):
-                steps = math.ceil(abs(remaining) / size * (1 - FINEST))
-                target = value if steps == 1 else self._value(here) + remaining / steps
-                step, jump = target - self._value(here), None
-                here = self._towards(here, step)
-                there = self._advance(here, target)
-                error = self._error(here, self._towards(there, step), abs(step)) if there else math.inf
-                lost = bool(there and not there.is_stable(held=held))
-                if there and error <= 1 and not lost:
-                    # A step cut short by a value says nothing against the size.
-                    size = max(abs(step) * growth(error), size * (steps == 1))
-                    size, self._leaps = min(self._longest, size), 0
-                elif self._is_finest(here, abs(step)):
-                    there, target, jump = self._leap(here, target, value, lost=lost and error <= 1)
-                    size = min(self._longest, MOST_GROWTH * abs(step))
-                else:
-                    size = RETREAT * abs(step)
-                    continue
-                here = self._accept(self._towards(there, step), target)
-                yield Reached(here, target == value, jump)
+            for reached in self._steps_to(here, value):
+                here = reached.station
+                yield reached
 
     def by_arc_length(self) -> Iterator[Reached]:
         """Steps across planes normal to the tangent (Riks), whichever way the force and displacement go."""
-        specimen, here, size = self._specimen, self._start, math.inf
-        unseen = UNSEEN_MOVE * specimen.lattice.radius
-        last_value, way = here.displacement, 0.0
+        here = self._start
         for value in self._control.values:
-            if value == last_value:
-                continue
-            last_way, way, last_value = way, math.copysign(1, value - last_value), value
-            here = self._unit(self._towards(here, way) if not last_way else here.scaled(way * last_way))
+            way = math.copysign(1, value - here.displacement)
             while here.displacement != value:
-                size = min(size, self._longest / max(abs(here.displacement_rate), SMALLEST))
-                there, length, arrived = self._arc(here, size, value)
-                error = self._error(here, there, length) if there else math.inf
-                jump, lost = None, bool(there and here.is_stable(held=True) and forks(here, there))
-                if there and error <= 1 and not lost:
-                    size, self._leaps = size * growth(error), 0
-                elif not self._is_finest(here, length):
-                    size = RETREAT * length
-                    continue
-                elif there and not lost and error < 1 / SHAPE_ERROR**2:
-                    size, self._leaps = MOST_GROWTH * length, self._leaps + 1
-                else:
-                    step = max(length * abs(here.displacement_rate), SMALLEST * self._span)
-                    step = math.copysign(step, here.displacement_rate)
-                    limit = value if (value - here.displacement) * step > 0 else math.copysign(math.inf, step)
-                    there, target, jump = self._leap(
-                        here, here.displacement + step, limit, lost=lost and error <= 1
-                    )
-                    arrived = target == value
-                    there, size = self._unit(self._towards(there, step)), max(MOST_GROWTH * length, unseen)
-                here = self._accept(there, value if arrived else there.displacement)
-                size = min(size, specimen.lattice.radius)
-                yield Reached(here, arrived, jump)
+                front = here = self._unit(self._towards(here, way))
+                for reached in self._arcs_to(here, value):
+                    here = reached.station
+                    if way * (here.displacement - front.displacement) > 0 and here.is_stable(held=True):
+                        front = here
+                    yield reached
+                for reached in self._steps_past(front, here, value) if here.displacement != value else ():
+                    here = reached.station
+                    yield reached
+
+    def _steps_to(self, here: Station, value: float) -> Iterator[Reached]:
+        while remaining := value - self._value(here):
+            steps = math.ceil(abs(remaining) / self._size * (1 - FINEST))
+            target = value if steps == 1 else self._value(here) + remaining / steps
+            step, jump = target - self._value(here), None
+            here = self._towards(here, step)
+            there = self._specimen.advance(here, abs(step), *self._setting(here, target))
+            error = self._error(here, self._towards(there, step), abs(step)) if there else math.inf
+            if there and error <= 1 and there.is_stable(held=not self._by_force):
+                # A step cut short by a value says nothing against the size.
+                size, self._leaps = max(abs(step) * growth(error), self._size * (steps == 1)), 0
+            elif self._is_finest(here, abs(step)):
+                there, target, jump = self._leap(here, target, value, lost=error <= 1)
+                size = MOST_GROWTH * abs(step)
+            else:
+                self._size = RETREAT * abs(step)
+                continue
+            here, self._size = self._accept(self._towards(there, step), target), min(self._longest, size)
+            yield Reached(here, target == value, jump)
+
+    def _arcs_to(self, here: Station, value: float) -> Iterator[Reached]:
+        """Ends early at a bifurcation, at a kink, or in the maze of unstable branches that a shell has."""
+        radius, least_gap, detour = self._specimen.lattice.radius, abs(value - here.displacement), 0
+        size = LONGEST_STRIDE * radius / 2
+        while here.displacement != value and detour < LONGEST_DETOUR:
+            size = min(size, self._longest / max(abs(here.displacement_rate), SMALLEST))
+            there, length, arrived = self._arc(here, size, value)
+            error = self._error(here, there, length) if there else math.inf
+            if not there or error > 1:
+                if length < SHORTEST_ARC * radius:
+                    return
+                size = RETREAT * length
+                continue
+            if forks(here, there) or there.unstable > 1:
+                # A long step can also have landed on another branch.
+                if length < UNSEEN_MOVE * radius:
+                    return
+                size = RETREAT * length
+                continue
+            here, size = self._accept(there, value if arrived else there.displacement), size * growth(error)
+            gap = abs(value - here.displacement)
+            least_gap, detour = min(gap, least_gap), 0 if gap < least_gap else detour + 1
+            yield Reached(here, arrived)
+
+    def _steps_past(self, front: Station, last: Station, value: float) -> Iterator[Reached]:
+        """Gets past what stopped the arcs at `last`, by displacement from the furthest stable point."""
+        adrift, self._size = last is not front, self._longest
+        for reached in self._steps_to(front, value):
+            past = (
+                reached.jump
+                or reached.asked
+                or abs(reached.station.displacement - front.displacement) > 2 * self._longest
+            )
+            if not adrift:
+                yield reached
+            elif past:
+                yield reached._replace(jump="snap")
+            if past:
+                return
 
     def _arc(self, here: Station, size: float, value: float) -> tuple[Station | None, float, bool]:
         """One step, cut short if it would pass the displacement `value`; its length; and whether it was."""
@@ -130,9 +156,6 @@ class Stepper:
         if there:
             there = self._unit(there.scaled(math.copysign(1, inner(normal, there.motion))))
         return there, size, arrived
-
-    def _advance(self, here: Station, target: float) -> Station | None:
-        return self._specimen.advance(here, abs(target - self._value(here)), *self._setting(here, target))
 
     def _leap(
         self, here: Station, target: float, limit: float, *, lost: bool
@@ -188,16 +211,13 @@ class Stepper:
         finest = FINEST * 2.0 ** min(self._leaps, 1 / FINEST)
         force, travel = amount * abs(here.force_rate), amount * abs(here.displacement_rate)
         step = force if self._by_force else travel
-        if self._control.kind == "arc-length":
-            if amount > finest * self._specimen.lattice.radius:
-                return False
-        elif step <= SMALLEST * self._span:
+        if step <= SMALLEST * self._span:
             return True
         if step > finest * max(abs(self._value(here)), FINEST * self._span):
             return False
         # A stiff structure can go far past a critical force within the least displacement.
         stiff = not self._by_force and here.force_rate * here.displacement_rate > 0
-        return not stiff or force <= finest * self._peak_force or amount <= SMALLEST * self._span
+        return not stiff or force <= finest * self._peak_force
 
     def _accept(self, station: Station, value: float) -> Station:
         self._peak_force = max(self._peak_force, abs(station.force))
