@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,10 +16,12 @@ from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.paths.follow import follow
 from creaselab_lattice.paths.loading import Control, Loading, PathError
 from creaselab_lattice.paths.stable_states import stable_states
+from creaselab_lattice.solids import extruded, solid_lattice
 from creaselab_lattice.solvers import equilibrium
 from creaselab_lattice.terms.gauges import gauge_forces
 from creaselab_mesh.errors import InputError
 from lattices import PAPER
+from sheets import pleats
 from structures import (
     RISE,
     X,
@@ -315,3 +318,56 @@ def test_bad_requests_are_refused():
             path_of(lattice, replace(loading, load=load), kind, 1.0)
     with pytest.raises(InputError, match="finite"):
         Control("force", (math.nan,))
+
+
+def test_a_soft_solid_buckles_alike_under_every_psd_strategy_in_few_factorisations():
+    mesh, forces = pleats([1] * 7, [0.0125] * 8, height=0.02), []
+    solid = extruded(mesh.points, mesh.triangles, 0.005, 1)
+    foot, head = (np.flatnonzero(side * solid.points[:, 0] > 0.049) for side in (-1, 1))
+    for psd in ("none", "projection", "abs"):
+        lattice = held(solid_lattice(solid, 1000.0, 1000.0, psd), foot, [X, Y, Z], 1e4)
+        loading, calls = Loading(Drive(0.0), load_on(lattice, (head, -X))), []
+        control = Control("displacement", (0.03,), steps=5)
+        path = list(
+            follow(Cpu(), lattice, State.at_rest(lattice), loading, control, partial(calls.append, 1))
+        )
+        assert len(calls) < 10 * len(path) < 600
+        forces.append(path[-1].force)
+    assert forces == pytest.approx([forces[0]] * 3, rel=1e-6)
+    assert forces[0] < 0.05 * path[0].stiffness * 0.03
+
+
+def test_a_taut_string_starts_without_stiffness():
+    lattice = held(truss([-X, 0 * X, X], [(0, 1), (1, 2)], 1.0), [0, 2], [X, Y, Z])
+    for kind, end in (("force", 0.2), ("displacement", 0.6), ("arc-length", 0.6)):
+        path = path_of(lattice, Loading(Drive(0.0), load_on(lattice, (1, Z))), kind, end, steps=4)
+        force, sag = columns(path, "force", "displacement")
+        assert force == pytest.approx(2 * sag * (1 - 1 / np.hypot(1, sag)), abs=1e-6)
+        assert not jumps(path)
+
+
+def test_a_free_hinge_takes_no_force_and_has_no_second_state():
+    mesh = pleats([1])
+    mesh = replace(mesh, assignments=np.where(mesh.driven, "U", mesh.assignments))
+    lattice = held(paper_lattice(mesh, PAPER), [0, 1, 2, 3], [X, Y, Z])
+    loading = Loading(Drive(0.0), load_on(lattice, ([4, 5], Z)))
+    path = path_of(lattice, loading, "displacement", 0.025, 0.051, steps=4)
+    raised = next(point for point in path if point.asked)
+    assert (raised.force, abs(raised.state.angles).max()) == pytest.approx((0, math.pi / 6), abs=1e-7)
+    assert not jumps(path)
+    assert len(stable_states(lattice, loading, path).states) == 1
+
+
+def test_arc_length_gets_past_a_bifurcation_on_an_unstable_branch():
+    """Two trusses in a row peak together, and then either may be the one that gives way."""
+    one = truss([-X, X, RISE * Z], [(0, 2), (1, 2)], 1.0)
+    lattice = held(held(Lattice.joined([one, one]), [0, 1], [X, Y, Z]), [2, 3, 4, 5], [X, Y])
+    lattice = held(lattice, [3, 4], [Z], to=2)
+    loading = Loading(Drive(0.0), load_on(lattice, (5, -Z)))
+    path = path_of(lattice, loading, "arc-length", 2.2)
+    assert path[-1].displacement == 2.2
+    for point in path:
+        lower, upper = np.diff(point.state.positions[[0, 2, 3, 5], 2])[::2]
+        assert von_mises_force(np.array([lower, upper])) == pytest.approx(point.force, abs=1e-5)
+    states = stable_states(lattice, loading, path).states
+    assert [state.displacement for state in states] == pytest.approx([0, 1, 2], abs=1e-5)

@@ -53,10 +53,11 @@ struct GradientAndEnergy {
 
 struct UnforeseenGradient {
     const Double4 *positions, *steps;
+    bool strain_only;
 
     template <class Term>
     DEVICE Corners<Term> operator()(const Term& term, const Source<double>&, Lanes<double>&) const {
-        return Element<Term>(term, corners_of(term, positions)).unforeseen(corners_of(term, steps));
+        return Element<Term>(term, corners_of(term, positions)).unforeseen(corners_of(term, steps), strain_only);
     }
 };
 

@@ -63,10 +63,12 @@ class SquaredDistance {
         return spread(nearest.tangent(term, change, true) - nearest.tangent(term, change, false));
     }
 
-    DEVICE Corners<Term> unforeseen(const Corners<Term>& step) const {
+    // The tangent at P itself keeps only what strains the element. That part is the same under any PSD strategy.
+    DEVICE Corners<Term> unforeseen(const Corners<Term>& step, bool strain_only) const {
         const Vectors after = mapped(x + step);
         const Vectors change = (after - Nearest(term, after).value) - (deformed - nearest.value);
-        return spread(change - nearest.tangent(term, mapped(step), false));
+        const Vectors surprise = change - nearest.tangent(term, mapped(step), false);
+        return spread(strain_only ? Nearest(term, nearest.value).tangent(term, surprise, true) : surprise);
     }
 
     // The tangent has no eigenvalue above 1.

@@ -109,7 +109,7 @@ class SquaredResiduals {
     }
 
     // J^T K (r(x + step) - r - J step).
-    DEVICE Corners<Term> unforeseen(const Corners<Term>& step) const {
+    DEVICE Corners<Term> unforeseen(const Corners<Term>& step, bool) const {
         const Residuals<Term> after = Linearised<Term>(term, x + step).residual;
         Residuals<Term> surprise = here.rates(step);
         UNROLL for (int r = 0; r < Term::residuals; ++r) surprise.of[r] = after.of[r] - here.residual.of[r] - surprise.of[r];

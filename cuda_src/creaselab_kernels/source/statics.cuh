@@ -15,9 +15,9 @@ WIDE_KERNEL void gradient(
 // Solving against it bends the step back into the valley that stiff terms leave open.
 WIDE_KERNEL void unforeseen_gradient(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
-    const Double4* steps, Double4* gradients
+    const Double4* steps, int strain_only, Double4* gradients
 ) {
     const Tile<double> tile(layout);
-    tile.scatter({fraction, firmness}, angles, UnforeseenGradient{positions, steps});
+    tile.scatter({fraction, firmness}, angles, UnforeseenGradient{positions, steps, strain_only != 0});
     tile.gather([&](int vertex, Double4 sum) ALWAYS_INLINE { gradients[vertex] = sum; });
 }

@@ -63,11 +63,13 @@ class Statics:
             gradient[:, :3] += pulls
         return Point(drive, positions, self.device.read(self._new_angles), energy, gradient, stored)
 
-    def unforeseen_gradient(self, point: Point, step: Floats) -> Floats:
-        """The gradient that comes of the strain after `step` that a linear model did not foresee."""
+    def unforeseen_gradient(self, point: Point, step: Floats, *, strain_only: bool = False) -> Floats:
+        """The gradient that comes of the strain after `step` that a linear model did not foresee.
+        `strain_only` leaves out how stresses turn, which the exact Hessian foresees for itself."""
         loaded = self.load(point.drive, point.positions, point.angles)
         self.device.write(self._steps, step)
-        self.device.run([self.tiles.launch("unforeseen_gradient", *loaded, self._steps, self._result)])
+        arguments = self._steps, int(strain_only), self._result
+        self.device.run([self.tiles.launch("unforeseen_gradient", *loaded, *arguments)])
         return self.device.read(self._result)
 
     def load(self, drive: Drive, positions: Floats, angles: Floats) -> tuple[float, float, Buffer, Buffer]:

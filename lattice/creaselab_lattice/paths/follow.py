@@ -45,15 +45,15 @@ def follow(
         energies = meter.read(station.state, replace(loading.drive, fraction=station.fraction))
         moves = station.state.positions - start.state.positions
         yield PathPoint(
-            displacement=station.displacement,
-            force=station.force,
+            displacement=float(station.displacement),
+            force=float(station.force),
             energy=sum(energies),
             term_energies=energies,
             dead_work=0.0 if dead is None else float((dead * moves).sum()),
             state=station.state,
             fraction=station.fraction,
-            stable=station.is_stable(held=control.kind == "displacement"),
-            asked=asked,
+            stable=bool(station.is_stable(held=control.kind == "displacement")),
+            asked=bool(asked),
             tangent=station.motion[:, :3],
             stiffness=station.force_rate / station.displacement_rate
             if station.displacement_rate

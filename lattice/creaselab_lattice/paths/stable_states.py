@@ -79,7 +79,7 @@ def stable_states(
     for index in sorted({0, len(path) - 1, *valleys, *(n for n, p in enumerate(path) if p.jump == "snap")}):
         beside = unloaded(specimen, path[index - 1], path[index]) if index in valleys else None
         found = specimen.settle((beside or path[index]).state, path[index].fraction, 0.0)
-        if not found or found[0].unstable:
+        if not found or found[0].unstable or (states and specimen.is_neutral(found[0])):
             continue
         new = StableState(found[0].state, found[0].displacement, found[0].potential - zero)
         number = next((n for n, old in enumerate(states) if is_same(old, new, travel)), len(states))

@@ -163,7 +163,7 @@ class Stepper:
         """Lets the structure fall to a stable equilibrium at `target`, or a little further towards `limit`:
         just past a critical point, the way down can be too slight to find. Gives the value reached."""
         specimen, start = self._specimen, self._value(here)
-        for step in (target - start) * LEAP_LENGTHS:
+        for step in ((target - start) * LEAP_LENGTHS).tolist():
             target = start + step if abs(step) < abs(limit - start) * (1 - FINEST) else limit
             fraction, force = self._setting(here, target)
             found = specimen.settle(
@@ -179,7 +179,7 @@ class Stepper:
         jump: Jump | None = "snap" if snapped(here, there) else "bifurcation" if forked else None
         # Where small steps keep failing for no such reason, they grow, so that the path still ends.
         self._leaps = 0 if jump else self._leaps + 1
-        return there, float(target), jump
+        return there, target, jump
 
     def _error(self, here: Station, there: Station, amount: float) -> float:
         """How far the tangents miss, as a share of what is allowed."""
@@ -259,7 +259,7 @@ def loss(here: Station, there: Station) -> float:
 
 def snapped(here: Station, there: Station) -> bool:
     """Whether more energy was lost than any curve that runs one way between the two could account for."""
-    doubt = abs(there.force - here.force) / 2 + LOSS * abs(here.force)
+    doubt = abs(there.force - here.force) + LOSS * abs(here.force)
     return (
         loss(here, there)
         > doubt * abs(there.displacement - here.displacement) + here.rounding + there.rounding

@@ -29,10 +29,10 @@ FORCE_ROUNDING, ENERGY_ROUNDING, STIFFNESS_ROUNDING = 8 * EPSILON, 100 * EPSILON
 LIGHTNESS = 1e-2
 """Of the damping that folding has. At its least, it is also the stiffness that counts as none."""
 MOST_BENDS, BEND_TOLERANCE, BEND_SHRINKAGE = 10, 1e-9, 0.8
-MOST_NEWTON_STEPS, PATIENCE = 14, 4
+MOST_NEWTON_STEPS, PATIENCE = 15, 4
 """Newton's method is given up after so many steps, or when a step after the first few does not shrink."""
-POLISH = 1e-5
-"""The longest step, in radii, that only improves an equilibrium already found."""
+SETTLED, POLISH = 1e-9, 1e-3
+"""In radii: a step not worth taking, and the longest that only improves an equilibrium already found."""
 PROBES, PROBE_SIZE = 6, 1e-6
 """Random shakes that find how stiffly each vertex is held, and their size as a share of the radius."""
 
@@ -102,7 +102,7 @@ class Balance(Equilibrium):
         whole, last, resisted = step, self.size(step), np.zeros_like(step)
         enough = max(BEND_TOLERANCE * last, EPSILON * self._reach(point))
         for _ in range(MOST_BENDS):
-            unforeseen = self.statics.unforeseen_gradient(point, whole)
+            unforeseen = self.statics.unforeseen_gradient(point, whole, strain_only=True)
             if not np.isfinite(unforeseen).all():
                 break
             correction = self.linear.solve(unforeseen - resisted)
@@ -116,20 +116,24 @@ class Balance(Equilibrium):
 
     def correct(self, point: Point, constraints: Constraints, leash: float) -> Point | None:
         """The equilibrium beside `point`, stable or not, by Newton's method in steps under `leash` metres."""
-        last = math.inf
+        last, balanced = math.inf, None
         for count in range(MOST_NEWTON_STEPS):
             if not math.isfinite(point.energy):
-                return None
-            if count and self.is_balanced(point, constraints):
-                return self._polished(point, constraints)
+                break
+            if self.is_balanced(point, constraints):
+                balanced = point
+                # The rounding allowed for stiff motions can hide a soft one, which the last matrix shows.
+                left = self.size(self.linear.solve(point.gradient)) if count else None
+                if left is not None and not SETTLED * self.lattice.radius < left < BEND_SHRINKAGE * last:
+                    break
             if self.factorise(point, constraints) is None:
-                return None
+                break
             step = -self.linear.solve(point.gradient)
             size = self.size(step)
             if not size < (leash if count < PATIENCE else min(leash, 2 * last)):
                 break
             point, last = self.bent(point, step), size
-        return point if self.is_balanced(point, constraints) else None
+        return balanced
 
     def descend(self, point: Point, constraints: Constraints, most_iterations: int) -> Point | None:
         """An equilibrium downhill of `point`, however far. Symmetry can make it a saddle."""
@@ -153,14 +157,6 @@ class Balance(Equilibrium):
             before, after = (total(constraints.unresisted(each.gradient)) for each in (point, reached))
             point, strained = reached, exact or after < before / 2
         return None
-
-    def _polished(self, point: Point, constraints: Constraints) -> Point:
-        """One more step with the last matrix: the rounding allowed for stiff motions can hide a soft one."""
-        step = -self.linear.solve(point.gradient)
-        if not self.size(step) < POLISH * self.lattice.radius:
-            return point
-        polished = self.moved(point, step)
-        return polished if self.is_balanced(polished, constraints) else point
 
     def _step_down(
         self, point: Point, constraints: Constraints, *, exact: bool, persist: bool
