@@ -194,11 +194,6 @@ class Specimen:
         assert station
         return station, forked
 
-    def is_neutral(self, station: Station) -> bool:
-        """Whether nothing resists the load there, as with a free hinge."""
-        least = inner(station.motion * self._host.neutral[:, None], station.motion)
-        return least > station.displacement_rate * station.force_rate / 2
-
     def _kicked(self, point: Point, constraints: Constraints) -> Point | None:
         """The lowest shape along the most unstable mode, if that is lower beyond rounding."""
         host = self._host

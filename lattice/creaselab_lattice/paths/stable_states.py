@@ -79,7 +79,7 @@ def stable_states(
     for index in sorted({0, len(path) - 1, *valleys, *(n for n, p in enumerate(path) if p.jump == "snap")}):
         beside = unloaded(specimen, path[index - 1], path[index]) if index in valleys else None
         found = specimen.settle((beside or path[index]).state, path[index].fraction, 0.0)
-        if not found or found[0].unstable or (states and specimen.is_neutral(found[0])):
+        if not found or found[0].unstable:
             continue
         new = StableState(found[0].state, found[0].displacement, found[0].potential - zero)
         number = next((n for n, old in enumerate(states) if is_same(old, new, travel)), len(states))
@@ -88,7 +88,9 @@ def stable_states(
             end = index if index in valleys else index + 1
             saddles = [unloaded(specimen, path[n - 1], path[n]) for n in crests if left_at < n <= index]
             snaps = any(point.jump == "snap" for point in path[left_at + 1 : end])
-            exact = bool(saddles) and all(saddles) and not snaps
+            if not saddles and not snaps:
+                continue  # a free hinge can stop anywhere
+            exact = all(saddles) and not snaps
             tops = [(top.potential - zero, top.state, top.displacement) for top in saddles if top]
             energy, state, displacement = max(
                 tops + ([] if exact else summits(path[left_at:end])), key=itemgetter(0)
