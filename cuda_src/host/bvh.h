@@ -103,6 +103,27 @@ class Bvh {
     }
   }
 
+  // Calls visit(a, b) once for each two boxes that meet.
+  template <class Visit>
+  void each_pair(Visit visit) const {
+    for (size_t leaf = 0; leaf < nodes_.size(); ++leaf) {
+      const Node& own = nodes_[leaf];
+      if (own.end - own.begin > kLeafSize) continue;
+      for (size_t at = leaf; at < nodes_.size();) {
+        const Node& node = nodes_[at];
+        if (!own.box.meets(node.box)) {
+          at = node.after;
+          continue;
+        }
+        if (node.end - node.begin <= kLeafSize)
+          for (int32_t i = own.begin; i < own.end; ++i)
+            for (int32_t j = std::max(node.begin, i + 1); j < node.end; ++j)
+              if (items_[i].box.meets(items_[j].box)) visit(items_[i].index, items_[j].index);
+        ++at;
+      }
+    }
+  }
+
  private:
   static constexpr int kMostDepth = 40;  // Halving an int32 count takes fewer levels.
   static constexpr int32_t kLeafSize = 4;

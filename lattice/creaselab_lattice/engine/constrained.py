@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from creaselab_lattice.engine.direct import DirectSolver
-from creaselab_lattice.engine.iterative import IterativeSolver
+from creaselab_lattice.engine.linear import LinearSolver
 from creaselab_lattice.engine.statics import Point
 from creaselab_mesh.arrays import Floats
 
@@ -28,7 +27,7 @@ class Constraints:
 class ConstrainedSolver:
     """By the Schur complement, so that the matrix stays sparse."""
 
-    def __init__(self, linear: DirectSolver | IterativeSolver) -> None:
+    def __init__(self, linear: LinearSolver) -> None:
         self._linear = linear
 
     def linearise(self, point: Point, constraints: Constraints, *, exact: bool) -> None:

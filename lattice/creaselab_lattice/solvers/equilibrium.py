@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from creaselab_kernels.device import Device
-from creaselab_lattice.engine.linear import linear_solver
+from creaselab_lattice.engine.linear import LinearSolver, linear_solver
 from creaselab_lattice.engine.statics import Point, Statics, inner
 from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_mesh.arrays import Floats
@@ -49,7 +49,12 @@ class Equilibrium:
         self, device: Device, lattice: Lattice, on_iteration: Callable[[], None] | None = None
     ) -> None:
         self._statics = Statics(device, lattice)
-        self._linear = linear_solver(self._statics)
+        self._prepare(lattice, linear_solver(self._statics), on_iteration)
+
+    def _prepare(
+        self, lattice: Lattice, linear: LinearSolver, on_iteration: Callable[[], None] | None
+    ) -> None:
+        self._linear = linear
         self._weights = lattice.stiffness * lattice.masses / lattice.masses.sum()
         self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
         self._ends = lattice.spring_ends.T.copy()
@@ -97,14 +102,17 @@ class Equilibrium:
         for length in np.divide(STEP_LENGTHS, max(1.0, self._swing(step) / LARGEST_SWING)).tolist():
             foreseen = length * slope - length**2 * curvature / 2
             reached = self._bend(point, length * step, GOOD_GAIN * foreseen)
-            gain = (point.energy - reached.energy) / foreseen
-            if gain > POOR_GAIN and np.abs(reached.angles - point.angles).max(initial=0) < LARGEST_TURN:
-                change = (
-                    max(DAMPING_AFTER_SUCCESS, 1 - (2 * min(gain, 1) - 1) ** 3) if length == 1 else 1 / length
-                )
-                self._damping = max(LEAST_DAMPING, self._damping * change)
+            if self._accepts(point, reached, foreseen, length):
                 return reached
         return None
+
+    def _accepts(self, point: Point, reached: Point, foreseen: float, length: float) -> bool:
+        gain = (point.energy - reached.energy) / foreseen
+        if not (gain > POOR_GAIN and np.abs(reached.angles - point.angles).max(initial=0) < LARGEST_TURN):
+            return False
+        change = max(DAMPING_AFTER_SUCCESS, 1 - (2 * min(gain, 1) - 1) ** 3) if length == 1 else 1 / length
+        self._damping = max(LEAST_DAMPING, self._damping * change)
+        return True
 
     def _swing(self, step: Floats) -> float:
         moves = np.subtract(*step.take(self._ends, axis=0))

@@ -13,8 +13,10 @@ from dataclasses import replace
 from typing import Literal
 
 from creaselab_kernels.device import Device
+from creaselab_lattice.engine.guarded import Guard
 from creaselab_lattice.lattice import Drive, Inertia, Lattice, State
 from creaselab_lattice.solvers.equilibrium import Equilibrium, Relaxed
+from creaselab_lattice.solvers.guarded import GuardedEquilibrium
 from creaselab_mesh.arrays import Floats
 
 Method = Literal["sdirk2", "euler"]
@@ -32,9 +34,14 @@ class Implicit:
         method: Method = "sdirk2",
         drag: float = 0.0,
         on_iteration: Callable[[], None] | None = None,
+        guard: Guard | None = None,
     ) -> None:
         """`drag`, in 1/s, slows each vertex in proportion to its momentum."""
-        self.equilibrium = Equilibrium(device, lattice, on_iteration)
+        self.equilibrium = (
+            GuardedEquilibrium(device, lattice, guard, on_iteration)
+            if guard
+            else Equilibrium(device, lattice, on_iteration)
+        )
         self._masses, self._method, self._drag = lattice.masses, method, drag
 
     def step(

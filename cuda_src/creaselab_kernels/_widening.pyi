@@ -1,0 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float64]
+_Ints = NDArray[np.integer]
+
+class Widened:
+    def __init__(self, row_starts: _Ints, columns: _Ints, /) -> None: ...
+    def cover(self, corners: _Ints, stiffness: _Floats, /) -> bool: ...
+    def pattern(self) -> tuple[_Ints, _Ints]: ...
+    def sum(
+        self, own: _Floats, corners: _Ints, weights: _Floats, directions: _Floats, stiffness: _Floats, /
+    ) -> _Floats: ...

@@ -1,0 +1,226 @@
+// The energy of a surface's contacts, its model for one step, and how much of a step is safe.
+#pragma once
+
+#include <unordered_set>
+
+#include "advance.h"
+#include "barrier.h"
+#include "pairs.h"
+
+namespace host::contact {
+
+// Two points, each a weighted sum of corners, and the direction between them.
+struct Link {
+  Corners corners;
+  Weights weights;
+  Vec3 normal;
+
+  Vec3 of(const Shape& x) const { return combined(weights, quad_of(x, corners)); }
+  Vec3 sideways(Vec3 v) const { return v - normal * dot(v, normal); }
+  void push(Vec3 vector, Shape& sums) const {
+    for (int c = 0; c < 4; ++c) sums[corners[c]] = sums[corners[c]] + vector * weights[c];
+  }
+};
+
+// A pair whose gap is taken as linear in the step, and whose barrier as a parabola about the gap `expected`.
+struct Touch : Link {
+  Kind kind;
+  Barrier barrier;
+  double share, gap, expected;
+
+  double stiffness() const { return share * barrier.stiffness(expected); }
+  double force_at(double d) const { return barrier.force(expected) - barrier.stiffness(expected) * (d - expected); }
+};
+
+// A pair that was pressed together when the solve began. Its force and frame lag behind the shape.
+struct Grip : Link {
+  Friction friction;
+  double limit;
+  Vec3 origin;
+  Vec3 slip{};
+  double expected = 0;
+
+  double stiffness() const { return limit * friction.secant(expected); }
+};
+
+class Contacts {
+ public:
+  explicit Contacts(Surface surface) : pairs(std::move(surface)) {}
+  Pairs pairs;
+  std::vector<Touch> touches;
+  std::vector<Grip> grips;
+
+  // Calls visit(pair, corners' positions, nearest points) for the pairs within so many reaches.
+  template <class Visit>
+  void each_near(const Shape& x, double reaches, Visit visit) {
+    for (Pair& pair : pairs.between(x, x)) {
+      const Quad quad = quad_of(x, pair.corners);
+      if (separation(pair.kind, quad, pair.direction) >= reaches * pair.reach) continue;
+      const Closest now = closest(pair.kind, quad);
+      pair.direction = now.normal;
+      if (now.distance < reaches * pair.reach) visit(pair, quad, now);
+    }
+  }
+
+  void grip(const Shape& x, double coefficient) {
+    constexpr double kGive = 0.01, kHardestSqueeze = 0.02;
+    grips.clear();
+    if (coefficient > 0)
+      each_near(x, 1, [&](const Pair& pair, const Quad& quad, const Closest& now) {
+        const Link link{pair.corners, now.weights, now.normal};
+        const double force = Barrier{pair.reach}.force(std::max(now.distance, kHardestSqueeze * pair.reach));
+        grips.push_back({link, {kGive * pair.reach}, coefficient * fading(pair, quad).share * force, link.of(x)});
+      });
+  }
+
+  // Adds to `gradient`. Gives the barriers' energy, and the friction's work.
+  std::pair<double, double> evaluate(const Shape& x, Shape& gradient) {
+    double stored = 0, work = 0;
+    each_near(x, 1, [&](const Pair& pair, const Quad& quad, const Closest& now) {
+      if (!(now.distance > 0)) return void(stored = HUGE_VAL);
+      const Barrier barrier{pair.reach};
+      const Fading faded = fading(pair, quad);
+      const double energy = barrier.energy(now.distance);
+      stored += faded.share * energy;
+      Link{pair.corners, now.weights, now.normal}.push(now.normal * (-faded.share * barrier.force(now.distance)), gradient);
+      if (faded.share < 1)
+        for (int c = 0; c < 4; ++c) gradient[pair.corners[c]] = gradient[pair.corners[c]] + faded.gradient[c] * energy;
+    });
+    for (const Grip& grip : grips) {
+      const Vec3 slip = grip.sideways(grip.of(x) - grip.origin);
+      work += grip.limit * grip.friction.energy(length(slip));
+      grip.push(slip * (grip.limit * grip.friction.secant(length(slip))), gradient);
+    }
+    return {stored, work};
+  }
+
+  // Newton's model at `x`.
+  void linearise(const Shape& x) {
+    at_ = x;
+    touches.clear(), modelled_.clear();
+    each_near(x, kWatched, [&](const Pair& pair, const Quad& quad, const Closest& now) {
+      if (now.distance > 0) add(pair, quad, now, now.distance);
+    });
+    for (Grip& grip : grips) grip.slip = grip.sideways(grip.of(x) - grip.origin), grip.expected = length(grip.slip);
+  }
+
+  // Moves the model to where `step` leads, with the pairs that it would bring together. Each barrier is taken
+  // at the gap that bears the force which the last model gave it, and that gap is never closed.
+  // Gives the energy by which the last model was wrong, roughly.
+  double anticipate(const Shape& step) {
+    const Shape end = after(step);
+    pairs.expect(at_, end);
+    for (Pair& pair : pairs.between(at_, end)) {
+      const Quad x = quad_of(at_, pair.corners);
+      if (stays_apart(pair, x, quad_of(end, pair.corners), pair.reach) || modelled_.count(pair.key)) continue;
+      const Quad v = quad_of(step, pair.corners);
+      const auto [time, there] = approach(pair.kind, x, v, closest(pair.kind, x), kEntered * pair.reach, pair.reach, 1);
+      const double gap = dot(combined(there.weights, x), there.normal);
+      if (time < 1 && gap > pair.reach) add(pair, moved(x, v, time), there, gap);
+    }
+    double error = 0;
+    for (Touch& touch : touches) {
+      const Barrier& barrier = touch.barrier;
+      const double gap = touch.gap + dot(touch.of(step), touch.normal), force = touch.force_at(gap);
+      if (touch.expected > barrier.reach) {
+        if (gap >= barrier.reach) continue;
+        touch.expected = barrier.reach;
+      } else if (force > 0) {
+        touch.expected = barrier.gap_bearing(force);
+      } else {
+        // A squeezed barrier's tangent lets go long before the barrier does.
+        touch.expected = gap > barrier.reach ? gap : barrier.gap_bearing(barrier.force(gap) * kLettingGo);
+      }
+      const double miss = touch.force_at(gap) - force;
+      error += touch.share * miss * miss / (2 * barrier.stiffness(std::min(touch.expected, barrier.reach)));
+    }
+    for (Grip& grip : grips) {
+      const double slip = length(grip.slip + grip.sideways(grip.of(step))), before = grip.friction.secant(grip.expected);
+      const double now = grip.friction.secant(grip.expected = slip), miss = (now - before) * slip;
+      error += grip.limit * miss * miss / (2 * std::max(now, before));
+    }
+    return error;
+  }
+
+  // Adds what the model's gradient has over the true one.
+  void add_bias(Shape& gradient) const {
+    for (const Touch& touch : touches)
+      if (touch.expected != touch.gap)
+        touch.push(touch.normal * (touch.share * (touch.barrier.force(touch.gap) - touch.force_at(touch.gap))), gradient);
+    for (const Grip& grip : grips)
+      grip.push(grip.slip * (grip.stiffness() - grip.limit * grip.friction.secant(length(grip.slip))), gradient);
+  }
+
+  // The energy after `step` beyond what the gradient foresees, with linear gaps but true barriers.
+  double excess(const Shape& step) const {
+    double sum = 0;
+    for (const Touch& touch : touches) {
+      const Barrier& barrier = touch.barrier;
+      const double change = dot(touch.of(step), touch.normal), gap = touch.gap;
+      if (!(gap + change > 0)) return HUGE_VAL;
+      sum += touch.share * (barrier.energy(gap + change) - barrier.energy(gap) + barrier.force(gap) * change);
+    }
+    for (const Grip& grip : grips) {
+      const Vec3 change = grip.sideways(grip.of(step));
+      const double slip = length(grip.slip);
+      sum += grip.limit * (grip.friction.energy(length(grip.slip + change)) - grip.friction.energy(slip) -
+                           grip.friction.secant(slip) * dot(grip.slip, change));
+    }
+    return sum;
+  }
+
+  // Adds the gradient that comes of gaps which `step` closes further than the model foresaw.
+  void add_unforeseen(const Shape& step, Shape& gradient) const {
+    const Shape end = after(step);
+    for (const Touch& touch : touches) {
+      if (touch.expected > touch.barrier.reach) continue;
+      const Closest then = closest(touch.kind, quad_of(end, touch.corners));
+      const double surprise = then.distance * (dot(then.normal, touch.normal) < -kTurnedOver ? -1 : 1) - touch.gap -
+                              dot(touch.of(step), touch.normal);
+      if (surprise < 0) touch.push(touch.normal * (touch.stiffness() * surprise), gradient);
+    }
+  }
+
+  // The share of the straight way along which no gap falls under a tenth of itself, or of its reach.
+  double safe_share(const Shape& start, const Shape& end) {
+    constexpr double kKept = 0.1, kCloseEnough = 0.2;
+    double share = 1;
+    for (Pair& pair : pairs.between(start, end)) {
+      const Quad x = quad_of(start, pair.corners), y = quad_of(end, pair.corners);
+      if (stays_apart(pair, x, y, kKept * pair.reach)) continue;
+      const Closest now = closest(pair.kind, x);
+      const double gap = std::min(now.distance, pair.reach);
+      if (!(gap > 0)) return 0;
+      pair.direction = now.normal;
+      const Quad v{y[0] - x[0], y[1] - x[1], y[2] - x[2], y[3] - x[3]};
+      share = approach(pair.kind, x, v, now, kKept * gap, kCloseEnough * gap, share).time;
+    }
+    return share;
+  }
+
+ private:
+  // In reaches: how near a pair is modelled from the start, and how far in another is followed to find its plane.
+  static constexpr double kWatched = 1.5, kEntered = 0.8;
+  static constexpr double kLettingGo = 0.1, kTurnedOver = 0.5;
+  Shape at_;
+  std::unordered_set<long long> modelled_;
+
+  Fading fading(const Pair& pair, const Quad& x) const { return {pair.kind, x, quad_of(pairs.surface.rest, pair.corners)}; }
+
+  static bool stays_apart(const Pair& pair, const Quad& start, const Quad& end, double room) {
+    return separation(pair.kind, end, pair.direction) > room && separation(pair.kind, start, pair.direction) > room;
+  }
+
+  void add(const Pair& pair, const Quad& x, const Closest& there, double gap) {
+    modelled_.insert(pair.key);
+    touches.push_back({{pair.corners, there.weights, there.normal}, pair.kind, {pair.reach}, fading(pair, x).share, gap, gap});
+  }
+
+  Shape after(const Shape& step) const {
+    Shape end = at_;
+    for (size_t i = 0; i < end.size(); ++i) end[i] = end[i] + step[i];
+    return end;
+  }
+};
+
+}  // namespace host::contact

@@ -1,0 +1,127 @@
+"""The nearest shape of least energy that can be reached without breaking through a guard.
+
+Newton's step sees only the barriers that are already pressed, and is cut short by the first new one. So the
+guard refits its model to the step and the step is solved again, which finds all the new ones at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from creaselab_kernels.device import Device
+from creaselab_lattice.engine.guarded import Guard, GuardedStatics, guarded_solver
+from creaselab_lattice.engine.statics import Point, inner
+from creaselab_lattice.lattice import Drive, Lattice, State
+from creaselab_lattice.solvers.equilibrium import (
+    DAMPING_AFTER_REFUSAL,
+    FIRST_DAMPING,
+    LARGEST_SWING,
+    MOST_DAMPING,
+    Equilibrium,
+    Relaxed,
+)
+from creaselab_mesh.arrays import Floats
+
+MOST_REFITS, GOOD_FIT = 4, 0.1
+"""A model is good enough once it is wrong by less than this share of the fall that it foresees."""
+SHORTER, SHORTEST = 0.7, 1e-3
+"""The model is searched along a step by this factor, down to this share."""
+TRIES = 3
+
+
+class GuardedEquilibrium(Equilibrium):
+    def __init__(
+        self, device: Device, lattice: Lattice, guard: Guard, on_iteration: Callable[[], None] | None = None
+    ) -> None:
+        self._guarded = self._statics = GuardedStatics(device, lattice, guard)
+        self._stiffened = guarded_solver(self._guarded)
+        self._prepare(lattice, self._stiffened, on_iteration)
+
+    @property
+    def guard(self) -> Guard:
+        """May be replaced between solves."""
+        return self._guarded.guard
+
+    @guard.setter
+    def guard(self, guard: Guard) -> None:
+        self._guarded.guard = guard
+
+    def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
+        self.guard.begin(np.column_stack([state.positions, np.zeros(len(state.positions))]))
+        return super().relax(state, drive, tolerance, most_iterations)
+
+    def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
+        while np.isfinite(point.energy) and self._damping <= MOST_DAMPING:
+            if planned := self._plan(point, negligible):
+                step, curvature, converged = planned
+                reached = self._search(point, step, -inner(step, point.gradient), curvature)
+                if reached or converged:
+                    return reached or point, converged
+            self._damping *= DAMPING_AFTER_REFUSAL
+        self._damping = np.inf
+        return point, False
+
+    def _plan(self, point: Point, negligible: float) -> tuple[Floats, float, bool] | None:
+        """A step, its curvature without the guard or the damping, and whether it gains next to nothing."""
+        shifts = self._damping * self._weights
+        self.guard.linearise(point.positions)
+        for refits in range(MOST_REFITS + 1):
+            if self._on_iteration:
+                self._on_iteration()
+            springs = self.guard.springs()
+            self._stiffened.stiffen(springs)
+            if not self._linear.shift(
+                shifts + point.drive.inertia.stiffness if point.drive.inertia else shifts
+            ):
+                return None
+            gradient = point.gradient + springs.bias
+            step = -self._linear.solve(gradient)
+            if not np.isfinite(step).all():
+                return None
+            slope = -inner(step, point.gradient)
+            small = abs(slope) * max(1.0, self._damping / FIRST_DAMPING) < 2 * negligible
+            if small and not refits:
+                break
+            # A step that swings so far is cut anyway, and sweeps through every other part.
+            if refits == MOST_REFITS or self._swing(step) > LARGEST_SWING:
+                small = False
+                break
+            if self.guard.anticipate(step) < GOOD_FIT * slope / 2:
+                break
+        curvature = -inner(step, gradient) - inner(step * shifts[:, None], step) - springs.curvature(step)
+        return step, curvature, small
+
+    def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
+        def foreseen(length: float) -> float:
+            return length * slope - length**2 * curvature / 2 - self.guard.excess(length * step)
+
+        if not slope > 0:
+            return None
+        length = 1 / max(1.0, self._swing(step) / LARGEST_SWING)
+        while length > SHORTEST and not 0 < foreseen(length) >= foreseen(SHORTER * length):
+            length *= SHORTER
+        best = length
+        for _ in range(TRIES):
+            positions, length = self._safely(point, step, length)
+            if not (fall := foreseen(length)) > 0:
+                return None
+            reached = self._statics.evaluate(point.drive, positions, point.angles)
+            if self._accepts(point, reached, fall, length / best):
+                return reached
+            length /= 2
+        return None
+
+    def _safely(self, point: Point, step: Floats, length: float) -> tuple[Floats, float]:
+        """The end of as much of the bent step as the guard allows, and how much that is."""
+        start = point.positions
+        bend = np.nan_to_num(self._linear.solve(self._statics.unforeseen_gradient(point, length * step)))
+        if inner(bend, bend) > length**2 * inner(step, step):
+            bend[:] = 0
+        share = self.guard.safe_share(start, start + length * step - bend)
+        if share == 1:
+            return start + length * step - bend, length
+        move = share * length * step - share**2 * bend
+        rest = self.guard.safe_share(start, start + move)
+        return start + rest * move, rest * share * length
