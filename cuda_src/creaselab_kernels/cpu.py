@@ -17,7 +17,7 @@ from creaselab_kernels.device import BackendError, Buffer, Launch
 THREADS_VARIABLE = "CREASELAB_THREADS"
 CACHE_LINE = 64
 PACKERS = {
-    kernel: struct.Struct("=" + signature.replace("P", "Q").replace("i", "q"))
+    kernel: struct.Struct("=" + signature.replace("P", "Q").replace("L", "Q").replace("i", "q"))
     for kernel, signature in _cpu.signatures().items()
 }
 
@@ -29,6 +29,10 @@ def default_threads() -> int:
     if not asked.isdecimal() or int(asked) < 1:
         raise BackendError(f"{THREADS_VARIABLE} must be a whole number of at least 1, not {asked!r}")
     return int(asked)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return array.ctypes.data
 
 
 class Cpu:
@@ -72,7 +76,7 @@ class Cpu:
                 each.kernel,
                 each.blocks,
                 each.shared_bytes + CACHE_LINE,
-                PACKERS[each.kernel].pack(*each.values(), *step),
+                PACKERS[each.kernel].pack(*each.values(address_of), *step),
             )
             for each in launches
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -40,10 +40,22 @@ class Launch(NamedTuple):
     blocks: int
     shared_bytes: int
     """Beyond what a reduction over the block needs, which the device adds."""
-    arguments: tuple[Buffer | int | float, ...]
+    arguments: tuple[Buffer | NDArray[np.void] | int | float, ...]
+    """An array is a layout, in the host's memory."""
+    terms: tuple[str, ...] = ()
+    """Those whose elements the kernel visits. A GPU compiles it for these alone."""
+    spilled_slots: bool = False
+    """Whether their slots are in the device's memory, since shared memory is too small."""
 
-    def values(self) -> list[int | float]:
-        return [value.address if isinstance(value, Buffer) else value for value in self.arguments]
+    def values(self, of_layout: Callable[[NDArray[np.void]], int | bytes]) -> list[int | float | bytes]:
+        return [
+            value.address
+            if isinstance(value, Buffer)
+            else of_layout(value)
+            if isinstance(value, np.ndarray)
+            else value
+            for value in self.arguments
+        ]
 
 
 class Device(Protocol):

@@ -4,30 +4,15 @@ Arguments are packed as `Function.prepared_async_call` packs them: by the prepar
 alignment. Calls need a current context. What a real driver would let pass and regret is refused too.
 """
 
-import ctypes
 import enum
-import os
-import shlex
+import re
 import struct
-import subprocess
 import threading
 import weakref
-from pathlib import Path
 
 import numpy as np
 
-from creaselab_kernels.cuda.compiler import BLOCK_THREADS, SOURCE_FOLDER
-
 GUARD, DEFAULT_SHARED_BYTES = 256, 48 * 1024
-
-
-def build_emulator(folder):
-    library, source = Path(folder) / "emulator.so", Path(__file__).with_name("emulator.cpp")
-    options = ["-std=c++17", "-O1", "-fno-strict-aliasing", "-shared", "-fPIC", f"-I{SOURCE_FOLDER}"]
-    subprocess.run([*shlex.split(os.environ.get("CXX", "c++")), *options, source, "-o", library], check=True)
-    emulator = ctypes.CDLL(str(library))
-    emulator.launch.restype = ctypes.c_char_p
-    return emulator
 
 
 class Error(Exception):
@@ -46,7 +31,9 @@ class Driver:
         "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN MAX_SHARED_MEMORY_PER_MULTIPROCESSOR MULTIPROCESSOR_COUNT "
         "MEMORY_CLOCK_RATE GLOBAL_MEMORY_BUS_WIDTH",
     )
-    function_attribute = enum.Enum("function_attribute", "MAX_DYNAMIC_SHARED_SIZE_BYTES")
+    function_attribute = enum.Enum(
+        "function_attribute", "MAX_DYNAMIC_SHARED_SIZE_BYTES MAX_THREADS_PER_BLOCK"
+    )
 
     def __init__(self, emulator, *, devices=1, memory=2**30, shared_bytes=227 * 1024, multiprocessors=132):
         self.emulator, self.devices, self.memory = emulator, devices, memory
@@ -77,7 +64,7 @@ class Driver:
         self.require_context()
         if not bytes(buffer).startswith(b"\x7fELF"):
             raise self.LogicError("cuModuleLoadDataEx failed: device kernel image is invalid")
-        return Module(self)
+        return Module(self, bytes(buffer).decode())
 
     def mem_alloc(self, size, /):
         self.require_context()
@@ -169,19 +156,27 @@ class DeviceAllocation:
 
 
 class Module:
-    def __init__(self, driver):
-        self.driver = driver
+    """Its image is the text that `gpu_double.Compiler` was given."""
+
+    def __init__(self, driver, text):
+        self.driver, self.text = driver, text
 
     def get_function(self, name):
         self.driver.require_context()
-        if not self.driver.emulator.has_kernel(name.encode()):
+        entry = re.search(rf"void {name}\(.*\) {{ (\w+)\(", self.text)
+        if not entry or not self.driver.emulator.has_kernel(entry[1].encode()):
             raise self.driver.LogicError("cuModuleGetFunction failed: named symbol not found")
-        return Function(self.driver, name)
+        macros = {macro: int(value) for macro, value in re.findall(r"#define (\w+) (\d+)", self.text)}
+        return Function(self.driver, entry[1], macros)
 
 
 class Function:
-    def __init__(self, driver, name):
-        self.driver, self.name, self.most_shared = driver, name, DEFAULT_SHARED_BYTES
+    def __init__(self, driver, name, macros):
+        self.driver, self.name, self.macros, self.most_shared = driver, name, macros, DEFAULT_SHARED_BYTES
+
+    def get_attribute(self, attribute, /):
+        self.driver.require_context()
+        return {Driver.function_attribute.MAX_THREADS_PER_BLOCK: self.macros["BLOCK_THREADS"]}[attribute]
 
     def set_attribute(self, attribute, value, /):
         self.driver.require_context()
@@ -198,16 +193,22 @@ class Function:
         driver = self.driver
         driver.require_context()
         packed = struct.pack(self.arg_format, *args)
-        for letter, value in zip(self.arg_format, args, strict=True):
+        for letter, value in zip(re.findall(r"\D", self.arg_format), args, strict=True):
             if letter == "P":
                 driver.region(value, 0)
         if not all(type(number) is int for number in (*grid, *block, shared_size)) or stream is not None:
             raise TypeError("Python argument types did not match C++ signature")
         flat = set(grid[1:] + block[1:]) == {1}
-        if not flat or grid[0] < 1 or block[0] > BLOCK_THREADS or shared_size > self.most_shared:
+        if (
+            not flat
+            or grid[0] < 1
+            or block[0] != self.macros["BLOCK_THREADS"]
+            or shared_size > self.most_shared
+        ):
             raise driver.LogicError("cuLaunchKernel failed: invalid argument")
         driver.launches.append((self.name, grid[0]))
         name = self.name.encode()
+        driver.emulator.define(self.macros["USED_TERMS"], self.macros["SLOTS_MAY_SPILL"])
         fault = driver.emulator.launch(
             name, grid[0], block[0], shared_size, packed, len(packed), driver.backwards
         )

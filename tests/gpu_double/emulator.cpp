@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 struct alignas(16) float4 { float x, y, z, w; };
@@ -16,6 +17,8 @@ static struct { int x; } blockIdx, threadIdx, blockDim;
 
 template <class Value>
 Value __ldg(const Value* from) { return *from; }
+template <class Value>
+Value __ldcs(const Value* from) { return *from; }
 inline float __int_as_float(int bits) {
     float value;
     std::memcpy(&value, &bits, 4);
@@ -27,7 +30,13 @@ static void __syncthreads();
 #define __global__
 #define __shared__
 #define __forceinline__ inline
-#define __launch_bounds__(...)
+
+// What a real compiler is told for each variant, the emulator is told before each launch.
+static unsigned long long used_terms;
+static bool slots_may_spill;
+#define BLOCK_THREADS blockDim.x
+#define SLOTS_MAY_SPILL slots_may_spill
+#define IF_USED(table) if (used_terms >> (table) & 1)
 #include "gpu.cu"
 
 constexpr std::size_t shared_capacity = 1 << 20, guard_bytes = 1 << 12, stack_bytes = 1 << 16;
@@ -82,14 +91,25 @@ template <class... Parameters>
 static bool bind(void (*kernel)(Parameters...), const char* buffer, std::size_t size) {
     std::tuple<Parameters...> values;
     std::size_t offset = 0;
-    const auto take = [&](auto& value) {
-        offset = (offset + sizeof value - 1) / sizeof value * sizeof value;
+    const auto read = [&](auto& value) {
+        constexpr std::size_t alignment = alignof(decltype(value));
+        offset = (offset + alignment - 1) / alignment * alignment;
         if (offset + sizeof value <= size) std::memcpy(&value, buffer + offset, sizeof value);
         offset += sizeof value;
+    };
+    static Layout layout;  // comes by value
+    const auto take = [&](auto& value) {
+        if constexpr (std::is_same_v<decltype(value), const Layout*&>) read(layout), value = &layout;
+        else read(value);
     };
     std::apply([&](auto&... value) { (take(value), ...); }, values);
     kernel_call = [=] { std::apply(kernel, values); };
     return offset == size;
+}
+
+extern "C" void define(unsigned long long terms, bool may_spill) {
+    used_terms = terms;
+    slots_may_spill = may_spill;
 }
 
 extern "C" int has_kernel(const char* name) {
@@ -101,7 +121,7 @@ extern "C" int has_kernel(const char* name) {
 extern "C" const char* launch(
     const char* name, int blocks, int threads, int shared_bytes, const char* arguments, int size, int backwards
 ) {
-#define BINDS(kernel) || (std::string(name) == #kernel && bind(kernel, arguments, size))
+#define BINDS(kernel) || (std::string(name) == #kernel && bind(kernel<>, arguments, size))
     if (!(false FOR_EACH_KERNEL(BINDS))) return "the arguments do not fit the kernel";
     if (shared_bytes + guard_bytes > shared_capacity) return "too much shared memory";
     if (int(fibres.size()) < threads) fibres.resize(threads);

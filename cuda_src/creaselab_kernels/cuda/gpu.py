@@ -5,21 +5,26 @@ from __future__ import annotations
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from creaselab_kernels import _cpu
-from creaselab_kernels.cuda.compiler import BLOCK_THREADS, INSTALL_EXTRA, kernels_for
+from creaselab_kernels.cuda.compiler import (
+    INSTALL_EXTRA,
+    SIGNATURES,
+    TILES_PER_MULTIPROCESSOR,
+    Variant,
+    entry_name,
+    kernel_for,
+)
 from creaselab_kernels.device import BackendError, Buffer, Launch
+from creaselab_kernels.layout import LAYOUT
 
-SIGNATURES = _cpu.signatures()
-"""Taken from the CPU build of the same source, so they can't fall out of step."""
 REDUCTION_BYTES = 16
 """What each thread needs for the largest reduction over a block."""
-TILES_PER_MULTIPROCESSOR = 2
 RESERVED_SHARED_BYTES = 1024
 """What the driver keeps of each block's shared memory."""
 
@@ -44,15 +49,20 @@ def load_driver() -> Any:
     return driver
 
 
+class Loaded(NamedTuple):
+    module: Any
+    """Keeps the function alive."""
+    function: Any
+    block: tuple[int, int, int]
+
+
 class Gpu:
     """The first GPU that CUDA_VISIBLE_DEVICES leaves visible."""
 
     name = "cuda"
 
-    def __init__(self, block_threads: int = BLOCK_THREADS) -> None:
-        """`block_threads` is a power of two, and at most what the kernels were compiled for."""
+    def __init__(self) -> None:
         self._driver = driver = load_driver()
-        self._block = (block_threads, 1, 1)
         try:
             driver.init()
             device = driver.Device(0)
@@ -79,10 +89,9 @@ class Gpu:
             self._context = device.retain_primary_context()
         # Left to its destructor, PyCUDA would end a primary context with the call meant for ordinary ones.
         weakref.finalize(self, self._context.detach)
-        cubin, self.compiler = kernels_for(self.architecture)
-        with self._current():
-            self._module = driver.module_from_buffer(cubin)
-        self._functions: dict[str, Any] = {}
+        self._loaded: dict[Variant, Loaded] = {}
+        self.compiler = ""
+        self._load([Variant("fire_steer")])  # A GPU that opens can then be trusted to compile.
 
     def upload(self, array: NDArray[Any]) -> Buffer:
         with self._current():
@@ -106,29 +115,34 @@ class Gpu:
 
     def run(self, launches: Sequence[Launch], steps: range | None = None) -> None:
         """Only queues the launches: the next `read` waits for them."""
-        block, least_shared = self._block, REDUCTION_BYTES * self._block[0]
+        variants = [Variant(each.kernel, each.terms, each.spilled_slots) for each in launches]
+        if missing := [each for each in variants if each not in self._loaded]:
+            self._load(missing)
+        calls = []
+        for launch, variant in zip(launches, variants, strict=True):
+            _, function, block = self._loaded[variant]
+            shared = max(launch.shared_bytes, REDUCTION_BYTES * block[0])
+            values = launch.values(np.ndarray.tobytes)
+            calls.append((function.prepared_async_call, (launch.blocks, 1), block, values, shared))
         with self._current():
-            calls = [
-                (
-                    self._function(each.kernel).prepared_async_call,
-                    (each.blocks, 1),
-                    each.values(),
-                    max(each.shared_bytes, least_shared),
-                )
-                for each in launches
-            ]
             for step in [()] if steps is None else zip(steps):
-                for call, grid, values, shared in calls:
+                for call, grid, block, values, shared in calls:
                     call(grid, block, None, *values, *step, shared_size=shared)
 
-    def _function(self, kernel: str) -> Any:
-        if kernel not in self._functions:
-            function = self._module.get_function(kernel)
-            # Without this a block gets 48 KiB.
-            most_shared = self._driver.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
-            function.set_attribute(most_shared, self.shared_bytes_limit)
-            self._functions[kernel] = function.prepare(SIGNATURES[kernel])
-        return self._functions[kernel]
+    def _load(self, variants: Sequence[Variant]) -> None:
+        with ThreadPoolExecutor() as pool:
+            compiled = list(pool.map(lambda variant: kernel_for(variant, self.architecture), variants))
+        attribute = self._driver.function_attribute
+        for variant, (cubin, compiler) in zip(variants, compiled, strict=True):
+            with self._current():
+                module = self._driver.module_from_buffer(cubin)
+                function = module.get_function(entry_name(variant.kernel))
+                # Without this a block gets 48 KiB.
+                function.set_attribute(attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES, self.shared_bytes_limit)
+                block = function.get_attribute(attribute.MAX_THREADS_PER_BLOCK), 1, 1
+                function.prepare(SIGNATURES[variant.kernel].replace("L", f"{LAYOUT.itemsize}s"))
+            self._loaded[variant] = Loaded(module, function, block)
+            self.compiler = compiler
 
     @contextmanager
     def _current(self) -> Iterator[None]:

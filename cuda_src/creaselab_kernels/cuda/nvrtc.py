@@ -29,7 +29,7 @@ class Nvrtc:
         library, program = self._library, ctypes.c_void_p()
         names, texts = strings([name.encode() for name in sources]), strings(list(sources.values()))
         status = library.nvrtcCreateProgram(
-            ctypes.byref(program), sources[main], b"main.cu", len(sources), texts, names
+            ctypes.byref(program), sources[main], b"program.cu", len(sources), texts, names
         )
         if status:
             return Compiled(None, library.nvrtcGetErrorString(status).decode())

@@ -34,7 +34,7 @@ DEVICE void keep_tile_sum(double value, double* tile_sums) {
     if (thread_index() == 0) tile_sums[block_index()] = value;
 }
 
-WIDE_KERNEL void diagonal_blocks(
+KERNEL void diagonal_blocks(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     Symmetric* blocks
 ) {
@@ -59,7 +59,7 @@ KERNEL void cg_begin(
     keep_tile_sum(fit, tile_sums);
 }
 
-WIDE_KERNEL void cg_product(
+KERNEL void cg_product(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     const Descent* descent, const double* shifts, const Double4* directions, Double4* products, double* tile_sums, int
 ) {
@@ -75,7 +75,7 @@ WIDE_KERNEL void cg_product(
 }
 
 // Follows cg_product, and adds the rest of the exact Hessian.
-WIDE_KERNEL void cg_stress_product(
+KERNEL void cg_stress_product(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     const Descent* descent, const Double4* directions, Double4* products, double* tile_sums, int
 ) {

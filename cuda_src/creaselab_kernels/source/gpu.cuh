@@ -3,9 +3,11 @@
 
 #define ALWAYS_INLINE
 #define DEVICE __device__ __forceinline__
-// Two blocks share a multiprocessor, unless a kernel needs so many registers that it would spill.
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 2)
-#define WIDE_KERNEL extern "C" __global__ __launch_bounds__(BLOCK_THREADS, 1)
+// A template, so that only the kernel that is called is compiled.
+#define KERNEL template <int = 0> DEVICE
+#ifndef IF_USED
+#define IF_USED(table) if constexpr (USED_TERMS >> (table) & 1)
+#endif
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
@@ -22,7 +24,7 @@ extern __shared__ float4 block_memory[];
 
 DEVICE int block_index() { return blockIdx.x; }
 DEVICE int thread_index() { return threadIdx.x; }
-DEVICE int thread_count() { return blockDim.x; }
+DEVICE int thread_count() { return BLOCK_THREADS; }
 DEVICE void barrier() { __syncthreads(); }
 
 template <class Value>
@@ -42,9 +44,21 @@ DEVICE Scalar select(bool which, Scalar a, Scalar b) {
     return which ? a : b;
 }
 
+// A table's rows are each read once, so they should not push the vertices out of the caches.
 template <class Value>
 DEVICE Value load(const Value* from) {
-    return *from;
+    return __ldcs(from);
+}
+
+DEVICE Four<float> load(const Four<float>* from) {
+    const float4 row = load(reinterpret_cast<const float4*>(from));
+    return {row.x, row.y, row.z, row.w};
+}
+
+DEVICE Four<double> load(const Four<double>* from) {
+    const double2* const halves = reinterpret_cast<const double2*>(from);
+    const double2 low = load(halves), high = load(halves + 1);
+    return {low.x, low.y, high.x, high.y};
 }
 
 template <class Scalar>
@@ -73,7 +87,7 @@ template <class Scalar>
 struct Row {
     int4 lanes;
 
-    DEVICE Row(const void* column, int row) : lanes(__ldg(static_cast<const int4*>(column) + row)) {}
+    DEVICE Row(const void* column, int row) : lanes(load(static_cast<const int4*>(column) + row)) {}
     DEVICE Index index(int lane) const {
         return lane == 0 ? lanes.x : lane == 1 ? lanes.y : lane == 2 ? lanes.z : lanes.w;
     }

@@ -109,12 +109,14 @@ struct Rows {
     int first, count;
     Drive<Scalar> drive;
     const Scalar* angles;
+    int first_thread;  // takes the first element
 
     // Calls visit(term, source, element's number).
     template <class Term, class Visit>
     DEVICE void for_each(Visit visit) const {
         constexpr int width = lane_count<Scalar>;
-        for (int e = thread_index() * width; e < count; e += thread_count() * width) {
+        const int turn = (thread_index() - first_thread) & (thread_count() - 1);
+        ROLLED for (int e = turn * width; e < count; e += thread_count() * width) {
             const Source<Scalar> source{table, first + e, drive, angles};
             visit(Term(source), source, e);
         }

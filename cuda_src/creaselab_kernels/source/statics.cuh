@@ -2,7 +2,7 @@
 #pragma once
 
 // The energy's gradient in x, y and z, and each vertex's share of the energy in w.
-WIDE_KERNEL void gradient(
+KERNEL void gradient(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     double* new_angles, Double4* gradients
 ) {
@@ -13,7 +13,7 @@ WIDE_KERNEL void gradient(
 
 // The stress that a step causes beyond what a linear model foresees.
 // Solving against it bends the step back into the valley that stiff terms leave open.
-WIDE_KERNEL void unforeseen_gradient(
+KERNEL void unforeseen_gradient(
     const Layout* layout, double fraction, double firmness, const Double4* positions, const double* angles,
     const Double4* steps, int strain_only, Double4* gradients
 ) {

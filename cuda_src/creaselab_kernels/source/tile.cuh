@@ -3,6 +3,10 @@
 // An element on the rim of several tiles is evaluated by each, so blocks never wait for one another.
 #pragma once
 
+#define NAME_TABLE(Term) table_of_##Term,
+enum { FOR_EACH_TERM(NAME_TABLE) };
+#undef NAME_TABLE
+
 struct Layout {
     Table tables[term_count];
     const int* tile_vertices;  // (tiles + 1) where each tile's vertices begin
@@ -22,14 +26,14 @@ struct Tile {
 
     DEVICE explicit Tile(const Layout* of) : layout(*of), index(block_index()) {
         Four<Scalar>* spilled = static_cast<Four<Scalar>*>(layout.spilled_slots);
-        slots = spilled ? spilled + index * layout.slots_per_tile : shared_memory<Four<Scalar>>();
+        slots = SLOTS_MAY_SPILL && spilled ? spilled + index * layout.slots_per_tile : shared_memory<Four<Scalar>>();
     }
 
     DEVICE int body() const { return layout.tile_bodies[index]; }
 
-    DEVICE Rows<Scalar> rows(int table, Drive<Scalar> drive, const Scalar* angles) const {
+    DEVICE Rows<Scalar> rows(int table, Drive<Scalar> drive, const Scalar* angles, int first_thread = 0) const {
         const int* const firsts = layout.tile_rows + index * term_count + table;
-        return {layout.tables[table], firsts[0], firsts[term_count] - firsts[0], drive, angles};
+        return {layout.tables[table], firsts[0], firsts[term_count] - firsts[0], drive, angles, first_thread};
     }
 
     // Fills the slots with what a pass makes of each element. The corners sum to the x, y and z of
@@ -37,8 +41,15 @@ struct Tile {
     template <class Pass>
     DEVICE void scatter(Drive<Scalar> drive, const Scalar* angles, Pass pass) const {
         if (thread_index() == 0) slots[0] = {0, 0, 0, 0};
-        int table = 0, slot = 1;
-#define SCATTER_TABLE(Term) slot += SCATTER_TERM(Term, Scalar, rows(table++, drive, angles), pass, slots + slot);
+        // Each table begins at the warp after the last one's end, so that all warps have a like share.
+        constexpr int warp = 32;
+        int slot = 1, thread = 0;
+#define SCATTER_TABLE(Term) \
+    IF_USED(table_of_##Term) { \
+        const Rows<Scalar> own = rows(table_of_##Term, drive, angles, thread); \
+        slot += SCATTER_TERM(Term, Scalar, own, pass, slots + slot); \
+        thread += (own.count + warp - 1) & -warp; \
+    }
         FOR_EACH_TERM(SCATTER_TABLE)
 #undef SCATTER_TABLE
         barrier();
@@ -52,7 +63,7 @@ struct Tile {
         const SlotQuad* const quads = layout.quads;
         for_each_vertex([&](int vertex) ALWAYS_INLINE {
             Sum<Scalar> sum;
-            for (int q = starts[vertex], end = starts[vertex + 1]; q < end; ++q) {
+            ROLLED for (int q = starts[vertex], end = starts[vertex + 1]; q < end; ++q) {
                 const SlotQuad quad = quads[q];
                 sum.add(in[quad.a], in[quad.b], in[quad.c], in[quad.d]);
             }

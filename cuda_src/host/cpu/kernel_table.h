@@ -15,7 +15,7 @@ union Word {
 
 struct Kernel {
     const char* name;
-    const char* signature;  // a letter for each argument, as Python's struct has them: P, i or d
+    const char* signature;  // a letter for each argument, as in Python's struct (P, i or d), or L for a layout
     void (*run)(const Word* arguments, Block block);
 };
 

@@ -26,6 +26,11 @@ struct Unpack {
     static Argument from(Word word) { return static_cast<Argument>(word.pointer); }
 };
 template <>
+struct Unpack<const Layout*> {
+    static constexpr char letter = 'L';
+    static const Layout* from(Word word) { return static_cast<const Layout*>(word.pointer); }
+};
+template <>
 struct Unpack<int> {
     static constexpr char letter = 'i';
     static int from(Word word) { return int(word.integer); }

@@ -5,7 +5,8 @@
 #define ALWAYS_INLINE __attribute__((always_inline))
 #define DEVICE inline ALWAYS_INLINE
 #define KERNEL static
-#define WIDE_KERNEL static
+#define IF_USED(table)
+#define SLOTS_MAY_SPILL true
 #define UNROLL _Pragma("GCC unroll 32")
 #define ROLLED _Pragma("GCC unroll 1")
 

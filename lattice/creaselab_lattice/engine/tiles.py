@@ -59,14 +59,17 @@ class Tiles:
         layout["quad_starts"], layout["quads"] = self._keep(quad_starts), self._keep(quads)
         layout["slots_per_tile"] = slots
         self._shared_bytes = slots * slot_bytes
-        if self._shared_bytes > device.shared_bytes_limit:
+        self._used_terms = tuple(term.kernel for term in terms if len(term.stencil))
+        self._spilled = self._shared_bytes > device.shared_bytes_limit
+        if self._spilled:
             layout["spilled_slots"] = self._keep(np.zeros((self.count, slots, 4), precision))
             self._shared_bytes = 0
-        self._layout = device.upload(layout)
+        self._layout = layout
 
     def launch(self, kernel: str, *arguments: Buffer | int | float) -> Launch:
         """A block for each tile, with the layout as the first argument."""
-        return Launch(kernel, self.count, self._shared_bytes, (self._layout, *arguments))
+        given = self._layout, *arguments
+        return Launch(kernel, self.count, self._shared_bytes, given, self._used_terms, self._spilled)
 
     def launch_on_vertices(self, kernel: str, *arguments: Buffer | int | float) -> Launch:
         """The same, for a kernel that visits no element and so needs no slots."""

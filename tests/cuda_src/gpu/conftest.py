@@ -1,6 +1,5 @@
 """The GPU under test: the real one if CREASELAB_TEST_GPU is set, or else a double of the driver."""
 
-import functools
 import os
 import sys
 import threading
@@ -10,7 +9,7 @@ import pytest
 
 from creaselab_kernels.cuda import compiler
 from creaselab_kernels.cuda import gpu as loader
-from gpu_double import Driver, build_emulator
+from gpu_double import Compiler, Driver, build_emulator
 
 ON_HARDWARE = bool(os.environ.get("CREASELAB_TEST_GPU"))
 
@@ -20,36 +19,37 @@ def emulator(tmp_path_factory):
     return build_emulator(tmp_path_factory.mktemp("emulator"))
 
 
-@pytest.fixture(scope="session")
-def kernel_cache(tmp_path_factory):
-    if not any(compiler.compilers()) and sys.platform != "linux":
+@pytest.fixture
+def real_compiler():
+    found = next(compiler.compilers(), None)
+    if not found and sys.platform != "linux":
         pytest.skip("NVIDIA has no compiler for this platform")
-    return tmp_path_factory.mktemp("cache")
+    return found
 
 
 @pytest.fixture
-def install_driver(emulator, kernel_cache, monkeypatch):
-    """Puts a double in PyCUDA's place. Blocks are one warp, since each thread costs a fibre."""
+def install_driver(emulator, tmp_path, monkeypatch):
+    """Puts doubles in the place of PyCUDA and NVRTC. Blocks are one warp, since each thread costs a fibre."""
     installed = []
 
     def install(block_threads=32, **gpu):
         installed.append(Driver(emulator, **gpu))
         monkeypatch.setitem(sys.modules, "pycuda", types.SimpleNamespace(driver=installed[-1]))
         monkeypatch.setattr(loader, "_opened", threading.local())
-        monkeypatch.setattr(loader, "Gpu", functools.partial(real_gpu, block_threads))
+        monkeypatch.setattr(compiler, "BLOCK_THREADS", (block_threads,))
+        monkeypatch.setattr(compiler, "compilers", lambda: iter([Compiler()]))
         return installed[-1]
 
-    real_gpu = loader.Gpu
-    monkeypatch.setenv(compiler.CACHE_VARIABLE, str(kernel_cache))
+    monkeypatch.setenv(compiler.CACHE_VARIABLE, str(tmp_path / "cache"))
     yield install
     assert not any(driver.context_threads for driver in installed), "PyCUDA would abort at exit"
 
 
 @pytest.fixture
 def gpu(request):
-    """With blocks of their real size."""
+    """With blocks of a real size."""
     if not ON_HARDWARE:
-        request.getfixturevalue("install_driver")(compiler.BLOCK_THREADS)
+        request.getfixturevalue("install_driver")(compiler.BLOCK_THREADS[-1])
     return loader.shared_gpu()
 
 

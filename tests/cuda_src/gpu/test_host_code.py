@@ -51,7 +51,7 @@ def every_kernel(device):
 def test_the_order_of_threads_and_blocks_changes_nothing(install_driver):
     driver = install_driver()
     forwards = every_kernel(loader.shared_gpu())
-    assert {name for name, _ in driver.launches} == set(loader.SIGNATURES) - {"assemble_hessian"}
+    assert {name for name, _ in driver.launches} == set(compiler.SIGNATURES) - {"assemble_hessian"}
     assert max(blocks for _, blocks in driver.launches) > 1
     driver.backwards = True
     assert np.array_equal(every_kernel(loader.shared_gpu()), forwards)
@@ -120,7 +120,9 @@ def fault(request, install_driver, monkeypatch):
             install_driver()
             monkeypatch.setattr(compiler, "compilers", lambda: iter(()))
             return "no CUDA compiler", "`cuda` extra"
+    real = request.getfixturevalue("real_compiler")
     install_driver()
+    monkeypatch.setattr(compiler, "compilers", lambda: iter([real]))
     monkeypatch.setattr(compiler, "sources", lambda: {"gpu.cu": b"int broken = undeclared;\n"})
     return "undeclared", "supports this GPU"
 
