@@ -30,8 +30,13 @@ public:
 
     // The clauses must have a solution. Nothing, if it would take too long or too much memory.
     std::optional<Circuit> compile() {
-        for (const ShortClause& clause : clauses)
-            if (clause[1] == NO_LITERAL) assume(clause[0]);
+        // A literal that fails at once would otherwise be tried in every branch.
+        for (Literal literal = 0; literal < int(truths.size()) && !watch.is_late(); ++literal) {
+            const std::size_t length = trail.size();
+            const bool fails = is_open(literal) && !assume(literal);
+            undo(length);
+            if (fails) assume(literal ^ 1);
+        }
         std::vector<int> all(scores.size());
         std::iota(all.begin(), all.end(), 0);
         // The search is as deep as the variables are many, so it keeps a stack of its own.
