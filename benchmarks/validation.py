@@ -9,6 +9,7 @@ import itertools
 import math
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ TIP_LOADS = {1: (0.30172, 0.05643), 2: (0.49346, 0.16064), 4: (0.66996, 0.32894)
 OWN_WEIGHTS = {1: (0.12347, 0.99125), 8: (0.64063, 0.72442), 50: (0.90792, 0.24501)}
 """By w L^3 / B: drop and reach."""
 MESH_ANGLES = (0, 90, 15)
+TUBE_MESHES = (200, 6, 4, 3, 2)
 STRIP_LENGTH, STRIP_WIDTH, STRIP_THICKNESS, STRIP_MODULUS = 0.1, 0.01, 2e-4, 4e9
 STRIP_BENDING = STRIP_MODULUS * STRIP_THICKNESS**3 / 12
 
@@ -102,7 +104,7 @@ def miura(tilt: int) -> Iterator[Check]:
 
 def waterbomb() -> Iterator[Check]:
     """Eight equal creases in an octagon. It rests on its valleys' tips, and its centre is pushed through."""
-    radius, stiffness = 0.05, 0.002
+    radius, stiffness = 0.05, 1e-5  # So weak that the panels are as good as rigid.
     headings = np.arange(8) * math.pi / 4
     tips = (radius * np.column_stack([np.cos(headings), np.sin(headings)])).tolist()
     families = itertools.cycle([("valley", 60), ("mountain", 25.333)])
@@ -243,6 +245,19 @@ def print_table(title: str, columns: dict[str, list[Check]], allowed: float) -> 
     return all(check.error <= allowed for checks in columns.values() for check in checks)
 
 
+def print_refinement() -> None:
+    scene = creaselab.Scene.load(Path(__file__).parents[1] / "examples" / "kresling.toml")
+    print("## Refining the mesh\n")
+    print("| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy |\n" + "|---" * 6 + "|")
+    for millimetres in TUBE_MESHES:
+        report = creaselab.run(scene.changed({"bodies[0].mesh_size": millimetres / 1000})).report
+        barrier, last = max(each["energy"] for each in report["barriers"]), report["stable_states"][-1]
+        print(
+            f"| {millimetres:g} mm | {report['vertices']:,} | {report['path']['force_max']:.2f} N | "
+            f"{1000 * barrier:.1f} mJ | {1000 * last['displacement']:.2f} mm | {1000 * last['energy']:.2f} mJ |"
+        )
+
+
 def main() -> int:
     strips = {f"Rows at {angle} degrees": [*tip_loaded(angle), *own_weight(angle)] for angle in MESH_ANGLES}
     passed = [
@@ -251,6 +266,7 @@ def main() -> int:
         print_table("Kresling truss", {"Measured": [*kresling(1.5), *kresling(1)]}, EXACT),
         print_table("Cantilever", strips, ELASTICA),
     ]
+    print_refinement()
     return 0 if all(passed) else 1
 
 

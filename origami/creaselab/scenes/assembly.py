@@ -17,19 +17,19 @@ from creaselab_kernels.device import Device
 from creaselab_lattice.folding.by_equilibrium import ROUGH, STAGE, STAGE_ITERATIONS
 from creaselab_lattice.folding.sheet import MOST_STIFFENING
 from creaselab_lattice.lattice import TRUE_BENDING, Drive, State
-from creaselab_lattice.paths.loading import PathError
+from creaselab_lattice.paths.loading import Loading, PathError
+from creaselab_lattice.paths.specimen import Specimen
 from creaselab_lattice.seams import bowed
-from creaselab_lattice.solvers.equilibrium import Equilibrium, Relaxed
+from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_mesh.arrays import Floats
 
 LEADING_FIRMNESS = 3.0
 LONGEST_STRIDE = 0.1
 """Of the whole assembly."""
 STIFFENING_ITERATIONS = 30
-FINAL, FINAL_ITERATIONS = 1e-7, 600
 SHUT = 1e-9
 """Of the model's size: a seam with no more slack has nothing to draw."""
-UNHELD_WEIGHT = 1e-6
+UNHELD_WEIGHT = 1e-8
 """In keeping the model in place, how much the rest counts against what is to be supported."""
 LEVEL = 1e-3
 """A place whose width is under this share of its length is a straight line."""
@@ -58,18 +58,15 @@ def assemble(device: Device, structure: Structure, on_iteration: Callable[[], No
         if step < steps:
             shown = solver.relax(soft, replace(drive, firmness=TRUE_BENDING), STAGE, STAGE_ITERATIONS)
             yield set_down(structure, shown.state, lattice.masses)
-    last = stiffened(solver, soft, lattice.full_firmness)
-    yield set_down(structure, last.state, lattice.masses)
-    if not last.converged:
-        raise PathError("assembly found no shape at rest before its iterations ran out")
-
-
-def stiffened(solver: Equilibrium, state: State, full_firmness: float) -> Relaxed:
     firmness = LEADING_FIRMNESS
-    while firmness < full_firmness:
-        state = solver.relax(state, Drive(1.0, firmness), STAGE, STIFFENING_ITERATIONS).state
-        firmness *= MOST_STIFFENING
-    return solver.relax(state, Drive(1.0), FINAL, FINAL_ITERATIONS)
+    while (firmness := firmness * MOST_STIFFENING) < MOST_STIFFENING * lattice.full_firmness:
+        soft = solver.relax(soft, Drive(1.0, firmness), STAGE, STIFFENING_ITERATIONS).state
+    try:
+        last = Specimen(device, lattice, soft, Loading(Drive(1.0)), on_iteration).begin(soft).state
+    except PathError:
+        yield set_down(structure, soft, lattice.masses)
+        raise PathError("assembly found no stable shape before its iterations ran out") from None
+    yield set_down(structure, last, lattice.masses)
 
 
 def with_bows(structure: Structure) -> Floats:
@@ -91,7 +88,7 @@ def set_down(structure: Structure, state: State, masses: Floats) -> State:
         # A clamp holds the slope too, so the triangles beside it count.
         triangles = structure.surface.triangles
         beside = triangles[np.isin(triangles, patch.vertices).sum(axis=1) >= 2]
-        weights[beside if support.hold == "clamped" else []] += math.sqrt(UNHELD_WEIGHT)
+        weights[beside if support.hold == "clamped" else []] += 1
         weights[patch.vertices] += 1
     for group in np.unique(structure.groups):
         own = structure.groups == group

@@ -18,7 +18,7 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import find_pairs
 
-FIRM_SUPPORT = 100.0
+FIRM_SUPPORT = 1000.0
 """A support is this many times as stiff as anything else in the scene."""
 DOWN = (0.0, 0.0, -1.0)
 

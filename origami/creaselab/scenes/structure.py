@@ -18,7 +18,7 @@ from creaselab_lattice.seams import Seams
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
 
-FIRM_SEAM = 30.0
+FIRM_SEAM = 100.0
 """By default a stitch is this many times as stiff as the softer body is at a vertex."""
 
 
