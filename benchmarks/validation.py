@@ -142,7 +142,7 @@ def kresling_truss(height: float) -> creaselab.Result:
         for step in (0, 1)
     ]
     lid = [
-        bar(high[n], high[(n + step) % 6], length, 1e8)
+        bar(high[n], high[(n + step) % 6], length, 1e7)
         for n in range(6)
         for step, length in ((1, 1), (2, 3**0.5))
     ]
@@ -151,12 +151,12 @@ def kresling_truss(height: float) -> creaselab.Result:
         "size": design.pattern.size,
         "membrane": "arap",
         "stiffness": 100,
-        "material": {"crease_stiffness": 1e-5},
+        "material": {"crease_stiffness": 1e-4},
         "mesh_size": UNREFINED,
     }
     return solved(
         bodies=[body],
-        stitches=[{"between": ["left", "right"], "kappa": 1e8}, *bars, *lid],
+        stitches=[{"between": ["left", "right"], "kappa": 1e7}, *bars, *lid],
         assembly={"stand_on": "bottom"},
         supports=[{"edge": "bottom"}],
         loads=[{"edge": "top", "plate": "sliding"}],
@@ -248,13 +248,18 @@ def print_table(title: str, columns: dict[str, list[Check]], allowed: float) -> 
 def print_refinement() -> None:
     scene = creaselab.Scene.load(Path(__file__).parents[1] / "examples" / "kresling.toml")
     print("## Refining the mesh\n")
-    print("| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy |\n" + "|---" * 6 + "|")
+    print(
+        "| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy |\n"
+        + "|---" * 6
+        + "|"
+    )
     for millimetres in TUBE_MESHES:
         report = creaselab.run(scene.changed({"bodies[0].mesh_size": millimetres / 1000})).report
         barrier, last = max(each["energy"] for each in report["barriers"]), report["stable_states"][-1]
         print(
             f"| {millimetres:g} mm | {report['vertices']:,} | {report['path']['force_max']:.2f} N | "
-            f"{1000 * barrier:.1f} mJ | {1000 * last['displacement']:.2f} mm | {1000 * last['energy']:.2f} mJ |"
+            f"{1000 * barrier:.1f} mJ | "
+            f"{1000 * last['displacement']:.2f} mm | {1000 * last['energy']:.2f} mJ |"
         )
 
 

@@ -33,6 +33,9 @@ class Seams(FrozenArrays):
         """(S,) m: how much longer each stitch is than at rest."""
         return np.asarray(np.linalg.norm(np.subtract(*positions[self.pairs.T]), axis=1) - self.rest_lengths)
 
+    def opened(self, gaps: Floats) -> Seams:
+        return replace(self, rest_lengths=np.maximum(self.rest_lengths + gaps, 0))
+
     def welded(self, mesh: Triangulation, positions: Floats) -> Triangulation:
         """For counting crossings: the two sides of a shut seam share vertices, and so can't cross there."""
         spans = np.linalg.norm(np.subtract(*positions[self.pairs.T]), axis=1)

@@ -37,8 +37,12 @@ def curve_in(folder):
 
 
 def frames_in(folder):
-    lines = [[line.split() for line in path.read_text().splitlines()] for path in sorted(folder.glob("frames/*"))]
-    return [[np.array([row[1:] for row in rows if row[0] == key], float) for key in ("v", "vt")] for rows in lines]
+    lines = [
+        [line.split() for line in path.read_text().splitlines()] for path in sorted(folder.glob("frames/*"))
+    ]
+    return [
+        [np.array([row[1:] for row in rows if row[0] == key], float) for key in ("v", "vt")] for rows in lines
+    ]
 
 
 def test_the_cantilever_example(tmp_path, capsys):
@@ -49,7 +53,9 @@ def test_the_cantilever_example(tmp_path, capsys):
     assert printed["reactions"] == report["reactions"]
     (start, flat), *_, (end, _) = frames = frames_in(tmp_path)
     assert start == pytest.approx(np.pad(flat, ((0, 0), (0, 1))), abs=1e-9)
-    assert end[np.isclose(flat[:, 0], 0.1)].mean(axis=0)[::2] == pytest.approx([0.083936, -0.049346], rel=0.005)
+    assert end[np.isclose(flat[:, 0], 0.1)].mean(axis=0)[::2] == pytest.approx(
+        [0.083936, -0.049346], rel=0.005
+    )
     assert curve_in(tmp_path)["frame"].tolist() == list(range(len(frames)))
     assert Image.open(tmp_path / "frames.gif").n_frames == len(frames)
     assert np.ptp(Image.open(tmp_path / "curve.png")) > 0

@@ -167,7 +167,10 @@ def test_two_sheets_are_sewn_edge_to_edge_whatever_their_meshes(reverse):
     one, two = (last.positions[edge[np.argsort(last.flat[edge, 1])]] for edge in edges)
     assert len(one) == len(two) == result.report["stitches"] == 5
     assert one == pytest.approx(two[:: -1 if reverse else 1], abs=1e-7)
-    gaps = [np.linalg.norm(np.subtract(*(f.positions[edge].mean(axis=0) for edge in edges))) for f in result.frames]
+    gaps = [
+        np.linalg.norm(np.subtract(*(f.positions[edge].mean(axis=0) for edge in edges)))
+        for f in result.frames
+    ]
     assert (np.diff(gaps) < 0).all()
 
 
@@ -184,7 +187,9 @@ def test_a_pad_on_a_face_goes_with_it():
     pad = {"name": "pad", "face": ["50%", "45%"], "extrude": 0.005, "mesh_size": 0.03}
     stitch = {"between": [{"face": ["50%", "45%"]}, {"body": "pad", "face": "all"}]}
     result = run(kite, pad, stitches=[stitch], assembly={"fold": "50%", "steps": 1})
-    assert [abs(crease["angle"]) for crease in result.report["creases"] if crease["rest_angle"]] == pytest.approx([90, 90])
+    assert [
+        abs(crease["angle"]) for crease in result.report["creases"] if crease["rest_angle"]
+    ] == pytest.approx([90, 90])
     assert result.report["stitches"] * 3 == result.report["bodies"][1]["vertices"]
     assert result.report["energy"] < 1e-12
 
@@ -241,4 +246,5 @@ def test_a_pattern_brings_its_own_stitches_into_a_scene(tmp_path):
     alone = creaselab.run(tmp_path / "tube.fold")
     beside = run(BLOCK, {"pattern": tmp_path / "tube.fold", "size": "300 mm"})
     assert alone.report["stitches"] == beside.report["stitches"] > 3
-    assert beside.report["stitch_gap_max"] < 1e-8
+    # The creases alone close the tube, so the seam must not have led it astray.
+    assert beside.report["energy"] < 1e-15

@@ -43,20 +43,22 @@ def needs_assembly(structure: Structure) -> bool:
 
 def assemble(device: Device, structure: Structure, on_iteration: Callable[[], None]) -> Iterator[State]:
     """A state for each step, from the bodies as they were placed. The last is at rest."""
-    lattice, steps = structure.assembling, structure.scene.assembly.steps
+    steps = structure.scene.assembly.steps
+    lattice = structure.seams.sewn_into(structure.unsewn, shut=True)
     soft = State.at_rest(lattice)
     yield set_down(structure, soft, lattice.masses)
     if not needs_assembly(structure):
         return
-    solver = Equilibrium(device, lattice, on_iteration)
-    soft = replace(soft, positions=with_bows(structure))
     strides = math.ceil(1 / (steps * LONGEST_STRIDE))
-    for step in range(1, steps + 1):
-        for left in reversed(range(strides)):
-            drive = Drive((step - left / strides) / steps, LEADING_FIRMNESS)
-            soft = solver.relax(soft, drive, ROUGH, STAGE_ITERATIONS).state
-        if step < steps:
-            shown = solver.relax(soft, replace(drive, firmness=TRUE_BENDING), STAGE, STAGE_ITERATIONS)
+    fractions = np.arange(1, steps * strides + 1) / (steps * strides)
+    solver, soft = Equilibrium(device, lattice, on_iteration), replace(soft, positions=with_bows(structure))
+    openings = seam_openings(device, structure, fractions, on_iteration)
+    for number, (fraction, opening) in enumerate(zip(fractions.tolist(), openings, strict=True), 1):
+        if len(opening):
+            solver.rewrite(structure.seams.opened(opening).sewn_into(structure.unsewn, shut=True))
+        soft = solver.relax(soft, Drive(fraction, LEADING_FIRMNESS), ROUGH, STAGE_ITERATIONS).state
+        if number % strides == 0 and fraction < 1:
+            shown = solver.relax(soft, Drive(fraction, TRUE_BENDING), STAGE, STAGE_ITERATIONS)
             yield set_down(structure, shown.state, lattice.masses)
     firmness = LEADING_FIRMNESS
     while (firmness := firmness * MOST_STIFFENING) < MOST_STIFFENING * lattice.full_firmness:
@@ -67,6 +69,25 @@ def assemble(device: Device, structure: Structure, on_iteration: Callable[[], No
         yield set_down(structure, soft, lattice.masses)
         raise PathError("assembly found no stable shape before its iterations ran out") from None
     yield set_down(structure, last, lattice.masses)
+
+
+def seam_openings(
+    device: Device, structure: Structure, fractions: Floats, on_iteration: Callable[[], None]
+) -> Floats:
+    """(fractions, S) m: how far each stitch is to stand open.
+
+    A seam that closed at an even pace would fight the creases, and could push vertices inside out. So it
+    follows the gap that they would leave by themselves, and takes up evenly only what they never close.
+    """
+    seams = structure.seams
+    gaps = np.tile(seams.gaps(structure.placed), (len(fractions), 1))
+    if len(seams.pairs) and structure.unsewn.target_angles.any():
+        solver, state = Equilibrium(device, structure.unsewn, on_iteration), State.at_rest(structure.unsewn)
+        for number, fraction in enumerate(fractions.tolist()):
+            state = solver.relax(state, Drive(fraction, LEADING_FIRMNESS), ROUGH, STAGE_ITERATIONS).state
+            # Unsewn bodies drift apart, so only a body's own seams can be read this way.
+            gaps[number, structure.own_stitches] = seams.gaps(state.positions)[structure.own_stitches]
+    return np.asarray(gaps - np.outer(fractions, gaps[-1]))
 
 
 def with_bows(structure: Structure) -> Floats:

@@ -174,7 +174,6 @@ def matched(stitch: Stitch, shapes: list[Shape], needs: list[Needs]) -> tuple[li
     for key, place in numbered("between", stitch.between):
         with under(key):
             number, trace = find(place, shapes)
-            place.only_if(place.edge != "all", "for one edge, since a seam has two ends", "edge")
         numbers.append(number)
         traces.append(trace)
     own, wanted = [shapes[number] for number in numbers], [needs[number] for number in numbers]

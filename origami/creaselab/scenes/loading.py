@@ -10,7 +10,7 @@ from creaselab.scenes.keys import AXES, KeyFault, under
 from creaselab.scenes.layout import numbered
 from creaselab.scenes.parts import Patch, area_vectors, shared
 from creaselab.scenes.schema import Load
-from creaselab.scenes.structure import Structure
+from creaselab.scenes.structure import FIRM_SEAM, Structure
 from creaselab_lattice.lattice import Lattice, State
 from creaselab_lattice.terms.gauges import gauge_forces, gauges
 from creaselab_lattice.terms.term import Term
@@ -18,8 +18,8 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import find_pairs
 
-FIRM_SUPPORT = 1000.0
-"""A support is this many times as stiff as anything else in the scene."""
+FIRM_SUPPORT = 100.0
+"""A support is this many times as stiff as the stiffest body. Much more would drown bending in rounding."""
 DOWN = (0.0, 0.0, -1.0)
 
 
@@ -50,7 +50,9 @@ class Loaded:
 def loaded(structure: Structure, state: State) -> Loaded:
     scene, start = structure.scene, state.positions
     lattice = structure.lattice(clamped_edges(structure), start)
-    firm = FIRM_SUPPORT * max(*(part.firmest for part in structure.parts), *structure.seams.kappas, 0)
+    firm = FIRM_SUPPORT * max(
+        *(part.firmest for part in structure.parts), structure.seams.kappas.max(initial=0) / FIRM_SEAM
+    )
     held, owners = held_axes(structure)
     supports = ties(start, held[:, 0], None, np.eye(3)[held[:, 1]], firm) if len(held) else None
 

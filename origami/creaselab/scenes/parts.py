@@ -25,6 +25,7 @@ from creaselab_mesh.errors import InputError
 FACING = 0.5
 """A solid's front is where its normal has over this much of +z."""
 LEAST_LAYERS = 2
+SOLID_NEIGHBOURS = 6
 
 
 class Patch(NamedTuple):
@@ -60,7 +61,7 @@ class Part:
         """N/m: about what it takes to move one vertex against its neighbours."""
         body, area = self.shape.body, float(areas_of(self.points, self.triangles).mean())
         if self.solid:
-            return float(body.stiffness * np.sqrt(2 * area))
+            return float(SOLID_NEIGHBOURS * body.stiffness * np.sqrt(2 * area))
         modulus = body.stiffness if body.membrane == "arap" else self.material.youngs_modulus
         return max(modulus * self.material.thickness, self.material.bending_stiffness / area)
 

@@ -74,7 +74,7 @@ class Run:
         with in_file(scene.source):
             self.structure = structure = Structure.of(scene)
             self._path = path_of(scene)
-            check_loads(scene, self._path, loaded(structure, State.at_rest(structure.assembling)))
+            check_loads(scene, self._path, loaded(structure, State.at_rest(structure.unsewn)))
             self._findings = Findings(structure, self._path)
         self._device, self._backend, note = run_on(
             backend, "equilibrium", len(structure.placed), lambda device: device

@@ -187,7 +187,7 @@ class Body(Table):
         self.only_if(self.pattern or self.generate or self.solid, "with pattern, generate or solid", "size")
         self.only_if(self.is_solid, "for a solid", "density")
         self.only_if(not self.is_solid, "for a sheet", "material", "membrane")
-        self.only_if(not self.solid, "for a body that creaselab meshes", "mesh_size", "mesh_angle")
+        self.only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
         arap = self.is_solid or self.membrane == "arap"
         self.only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
         if self.generate:

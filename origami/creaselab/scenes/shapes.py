@@ -206,11 +206,12 @@ def number_of(name: str | None, shapes: Sequence[Shape]) -> int:
 def own_shape(name: str, body: Body) -> Shape:
     rotation, position = rotation_of(body), np.array(body.position)
     if body.solid:
-        from creaselab.formats.readers.solids import read_solid  # type: ignore[import-not-found, unused-ignore]
+        from creaselab.formats.readers.meshes import read_mesh
+        from creaselab.formats.readers.solids import read_solid
 
-        solid = read_solid(body.solid)
-        size = float(np.ptp(solid.points, axis=0).max())
-        scale = checked_size(body.size or size) / size
+        size = float(np.ptp(read_mesh(body.solid).points, axis=0).max())
+        scale = checked_size(body.size or size) / (size or 1)
+        solid = read_solid(body.solid, body.mesh_size and body.mesh_size / scale)
         solid = replace(solid, points=solid.points * scale)
         return Shape(name, body, None, solid, np.zeros(2), scale, rotation, position)
     if body.rectangle or body.outline:

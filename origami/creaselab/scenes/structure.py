@@ -18,7 +18,7 @@ from creaselab_lattice.seams import Seams
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
 
-FIRM_SEAM = 100.0
+FIRM_SEAM = 30.0
 """By default a stitch is this many times as stiff as the softer body is at a vertex."""
 
 
@@ -93,7 +93,11 @@ class Structure:
         return self.seams.sewn_into(Lattice.joined(bodies), shut=True)
 
     @cached_property
-    def assembling(self) -> Lattice:
-        """As placed at a fraction of 0, and folded and sewn at 1."""
-        bodies = [part.lattice(self.scene.assembly.fold) for part in self.parts]
-        return self.seams.sewn_into(Lattice.joined(bodies))
+    def unsewn(self) -> Lattice:
+        """The bodies alone, as placed at a fraction of 0, and folded as the assembly asks at 1."""
+        return Lattice.joined([part.lattice(self.scene.assembly.fold) for part in self.parts])
+
+    @cached_property
+    def own_stitches(self) -> Bools:
+        """(S,) those that join a body to itself."""
+        return np.asarray(np.equal(*np.searchsorted(self.starts, self.seams.pairs.T, "right")))
