@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -15,6 +16,7 @@ from creaselab.formats.patterns import load
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
+from creaselab_lattice.folding.adaptive import adapted
 from creaselab_lattice.folding.by_dynamics import dynamic_frames
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.folding.curved import fitted_to_curves
@@ -41,13 +43,15 @@ def fold(
     arm: Arm = "triangle",
     frames: int = 1,
     refine: int = DEFAULT_REFINE,
+    adaptive: bool = False,
     integrator: Integrator = "verlet",
     progress: Callable[[float], None] | None = None,
 ) -> Model:
     """Drives every crease to `percent` of its target angle; a negative percent swaps mountain and valley.
 
     `frames` over 1 keeps that many states, evenly spaced from the flat sheet. `refine` is how many lattice
-    edges span the sheet, so that faces can bend; 0 adds no vertex. `integrator` is the dynamic solver's.
+    edges span the sheet, so that faces can bend; 0 adds no vertex. `adaptive` adds more where a trial fold
+    bends the faces, and gives every state on that lattice. `integrator` is the dynamic solver's.
     `progress` is told what share is done, and may raise an exception to cancel.
     A fold that does not converge is still returned, and its report says so.
     """
@@ -59,6 +63,7 @@ def fold(
         arm=arm,
         frames=frames,
         refine=refine,
+        adaptive=adaptive,
         integrator=integrator,
         progress=progress,
     )[0]
@@ -73,6 +78,7 @@ def fold_many(
     arm: Arm = "triangle",
     frames: int = 1,
     refine: int = DEFAULT_REFINE,
+    adaptive: bool = False,
     integrator: Integrator = "verlet",
     progress: Callable[[float], None] | None = None,
 ) -> list[Model]:
@@ -92,15 +98,21 @@ def fold_many(
     sizes = [len(sheet.mesh.points) for sheet in sheets]
 
     def by_dynamics(device: Device) -> list[Sequence[Frame]]:
+        moving = sheets
+        if adaptive:
+            ends = zip(sheets, fractions[-1].tolist(), strict=True)
+            fitted = (adapted(device, sheet, end, progress) for sheet, end in ends)
+            # Reinforced triangles would shorten every time step.
+            moving = [replace(sheet.on(sheet.mesh), adapted=sheet.adapted) for sheet in fitted]
         return list(
-            zip(*dynamic_frames(device, sheets, fractions.tolist(), integrator, progress), strict=True)
+            zip(*dynamic_frames(device, moving, fractions.tolist(), integrator, progress), strict=True)
         )
 
     def by_equilibrium(device: Device) -> list[Sequence[Frame]]:
         paths: list[Sequence[Frame]] = []
         for number, (sheet, own) in enumerate(zip(sheets, fractions.T.tolist(), strict=True)):
             part = part_of(progress, number, len(sheets))
-            fitted = fitted_to_curves(device, sheet, own[-1], part)
+            fitted = (adapted if adaptive else fitted_to_curves)(device, sheet, own[-1], part)
             paths.append(EquilibriumFolder(device, fitted, part).frames(own))
         return paths
 

@@ -97,6 +97,7 @@ def model_of(
         backend_note=backend_note,
         vertices=len(mesh.points),
         triangles=len(mesh.triangles),
+        adaptive=last.sheet.adapted,
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
         **measures,

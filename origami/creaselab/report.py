@@ -43,3 +43,5 @@ class Report:
     """Pairs of an edge and a triangle that pass through each other."""
     frame_strains: tuple[float, ...]
     """`strain_max` of each frame."""
+    adaptive: bool = False
+    """Whether the lattice was refined where a trial fold bent it."""

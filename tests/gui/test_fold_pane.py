@@ -381,6 +381,17 @@ def test_play_folds_from_flat_through_the_steps_between(user, monkeypatch):
     assert (seen[-1], user.pane.controls.playing) == (100, False)
 
 
+def test_the_adaptive_box_refines_the_paper(user):
+    user.draw(creaselab.generate("bird-base"), 60)
+    plain = user.pane.model().report
+    user.pane.bar.adaptive.click()
+    user.settle()
+    assert user.pane.model().report.vertices > plain.vertices
+    assert fronts(user.look()).any()
+    user.choose(user.pane.bar.solver, "d")
+    assert not user.pane.bar.adaptive.isEnabled()
+
+
 def test_material_solver_and_back_end_can_be_chosen(user, monkeypatch):
     def no_gpu():
         raise BackendError("there is <no> GPU")

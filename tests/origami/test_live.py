@@ -104,6 +104,17 @@ def test_a_curved_sheet_is_fitted_as_the_command_fits_it(watcher):
     assert live.report.reached == pytest.approx(whole.report.reached, abs=0.005)
 
 
+def test_an_adaptive_request_refines_the_paper_at_rest_and_the_next_one_does_not(watcher):
+    design = creaselab.generate("bird-base")
+    refined, plain = (
+        watcher.until_settled(FoldRequest(design, 60, adaptive=adaptive))[-1].model().report
+        for adaptive in (True, False)
+    )
+    assert (refined.converged, refined.adaptive, plain.adaptive) == (True, True, False)
+    assert refined.vertices > plain.vertices
+    assert refined.angle_mean < plain.angle_mean
+
+
 def test_closing_does_not_wait_for_the_solver(monkeypatch):
     entered, released, notices = threading.Event(), threading.Event(), []
     monkeypatch.setattr(module, "sheet_of", lambda *_: entered.set() or released.wait(PATIENCE))

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QGridLayout,
     QHBoxLayout,
@@ -112,6 +113,12 @@ class FoldBar(QWidget):
             "Equilibrium finds the resting shape; dynamic lets the paper swing to it.",
         )
         self.backend = Choice(BACKENDS, controls.set_backend, "Where the solver runs.")
+        self.adaptive = QCheckBox("Adaptive")
+        self.adaptive.setToolTip(
+            "Adds vertices where the faces bend, as the equilibrium solver comes to rest."
+        )
+        self.adaptive.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.adaptive.clicked.connect(controls.set_adaptive)
         self.report = QLabel()
         self.report.setWordWrap(True)
         self.report.setTextFormat(Qt.TextFormat.RichText)
@@ -129,6 +136,8 @@ class FoldBar(QWidget):
         self.material.show_value(material, label_of(material))
         self.solver.show_value(request.solver)
         self.backend.show_value(request.backend)
+        self.adaptive.setChecked(request.adaptive)
+        self.adaptive.setEnabled(request.solver == "equilibrium")
         tone, headline, details = summarise(controls)
         dot = f'<span style="color: {TONES[tone]}">\N{BLACK CIRCLE}</span>'
         self.report.setText(f"{dot} <b>{headline}</b><br>{html.escape(details)}")
@@ -162,6 +171,7 @@ class FoldBar(QWidget):
             choices.addWidget(QLabel(name), 0, place)
             choices.addWidget(choice, 1, place)
             choices.setColumnStretch(place, 1)
+        choices.addWidget(self.adaptive, 1, len(named))
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 4)
         column.setSpacing(6)

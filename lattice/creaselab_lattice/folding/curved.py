@@ -38,12 +38,17 @@ def fitted_to_curves(
     waiting = (lambda *_: progress(0.0)) if progress else None
     plain = Sheet.of(sheet.mesh, sheet.material, seams=sheet.seams)
     (frame,) = EquilibriumFolder(device, plain, waiting).fold_softly([fraction])
+    return fitted_by(device, frame, sheet, waiting)
+
+
+def fitted_by(device: Device, frame: Frame, sheet: Sheet, waiting: Callable[[], None] | None) -> Sheet:
+    """`sheet`, on the vertices of a trial fold, with that fold's rulings and reinforcement."""
     for firmness in FLIPPING_FIRMNESSES:
         frame = with_rulings(relaxed(device, replace(frame, firmness=firmness), waiting))
     for _ in range(REINFORCING_ROUNDS if sheet.material.strain_limit else 0):
         frame = reinforced(relaxed(device, frame, waiting))
-    fitted = Sheet.of(frame.sheet.mesh, sheet.material, sheet.arm, frame.sheet.reinforcement, sheet.seams)
-    return replace(fitted, likely_firmness=frame.firmness).holding(sheet.holds)
+    fitted = replace(sheet, seams=frame.sheet.seams).on(frame.sheet.mesh, frame.sheet.reinforcement)
+    return replace(fitted, likely_firmness=frame.firmness)
 
 
 def relaxed(device: Device, frame: Frame, on_iteration: Callable[[], None] | None) -> Frame:
@@ -54,11 +59,7 @@ def relaxed(device: Device, frame: Frame, on_iteration: Callable[[], None] | Non
 
 def with_rulings(frame: Frame) -> Frame:
     positions = frame.state.positions.astype(float)
-    sheet = Sheet.of(
-        follow_rulings(frame.sheet.mesh, positions, frame.fraction),
-        frame.sheet.material,
-        seams=frame.sheet.seams,
-    )
+    sheet = frame.sheet.on(follow_rulings(frame.sheet.mesh, positions, frame.fraction))
     hinges = find_pairs(sheet.mesh.edges, sheet.lattice.hinge_ends)
     targets = frame.fraction * sheet.lattice.target_angles
     angles = targets + wrapped(fold_angles(sheet.mesh, positions)[hinges] - targets)
@@ -74,7 +75,5 @@ def reinforced(frame: Frame) -> Frame:
     ordinary = max(float(strains[order[np.searchsorted(covered, covered[-1] / 2)]]), aim)
     firmness = frame.firmness * min((ordinary / aim) ** STRAIN_EXPONENT, MOST_STIFFENING)
     factors = np.clip((strains / ordinary) ** STRAIN_EXPONENT, MOST_EASING, MOST_STIFFENING)
-    sheet = Sheet.of(
-        mesh, sheet.material, reinforcement=np.maximum(sheet.reinforcement * factors, 1), seams=sheet.seams
-    )
+    sheet = sheet.on(mesh, np.maximum(sheet.reinforcement * factors, 1))
     return replace(frame, sheet=sheet, firmness=firmness)

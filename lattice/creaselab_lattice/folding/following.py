@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from creaselab_kernels.device import Device
+from creaselab_lattice.folding.adaptive import adapted
 from creaselab_lattice.folding.by_dynamics import (
     FOLDING_TIME,
     MOST_MOVING_STEPS,
@@ -39,8 +40,11 @@ WORST_CARRIED_STRAIN = 0.9
 
 
 class EquilibriumFollower:
-    def __init__(self, device: Device, sheet: Sheet, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, device: Device, sheet: Sheet, checkpoint: Callable[[], None], adaptive: bool = False
+    ) -> None:
         """`checkpoint` is called at each iteration, and may raise an exception to cancel."""
+        self._fit = adapted if adaptive else fitted_to_curves
         self._device, self._sheet, self._progress = device, sheet, lambda _: checkpoint()
         self._firmness = CURVED_FIRMNESSES[0] if sheet.mesh.curved else FOLLOWING_FIRMNESS
         self._folder = EquilibriumFolder(device, sheet, self._progress)
@@ -64,7 +68,7 @@ class EquilibriumFollower:
             frame = min(frame, *self._folder.fold_softly([frame.fraction]), key=wrongness)
         # A hand's pull is soon over, and not worth new rulings.
         fraction = 0.0 if self._sheet.holds.hand else frame.fraction
-        fitted = fitted_to_curves(self._device, self._sheet, fraction, self._progress)
+        fitted = self._fit(self._device, self._sheet, fraction, self._progress)
         if fitted is self._sheet:
             yield from self._folder.stiffening(frame)
         else:

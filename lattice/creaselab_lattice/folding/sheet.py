@@ -38,6 +38,8 @@ class Sheet:
     likely_firmness: float = math.inf
     """What a trial found to be enough. Stiffening does not jump past it."""
     seams: Seams | None = None
+    adapted: bool = False
+    """Whether the mesh was refined where a trial fold bent it."""
 
     @staticmethod
     def of(
@@ -57,6 +59,10 @@ class Sheet:
     def holding(self, holds: Holds) -> Sheet:
         """For a sheet that nothing holds yet."""
         return replace(self, lattice=held(self.lattice, self.mesh, holds), holds=holds)
+
+    def on(self, mesh: Triangulation, reinforcement: Floats | float = 1.0) -> Sheet:
+        """The same paper, sewn and held in the same way, on another mesh."""
+        return Sheet.of(mesh, self.material, self.arm, reinforcement, self.seams).holding(self.holds)
 
     def firmer(self, positions: Floats, firmness: float) -> float | None:
         """The next firmness to try; None once faces bend truly and strain is within the material's limit."""

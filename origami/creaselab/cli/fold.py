@@ -67,6 +67,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="lattice edges across the sheet, so that faces can bend; 0 adds none (default: %(default)s)",
     )
     group.add_argument(
+        "--adaptive", action="store_true", help="add vertices where a trial fold bends the faces; slower"
+    )
+    group.add_argument(
         "--strain-limit",
         metavar="S",
         type=float,
@@ -94,6 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
             arm=arguments.arm,
             frames=(ANIMATION_FRAMES if animated else 1) if arguments.frames is None else arguments.frames,
             refine=arguments.refine,
+            adaptive=arguments.adaptive,
             integrator=arguments.integrator,
             progress=progress,
         )

@@ -93,6 +93,7 @@ def export_model(model: Model, path: Path, view: View) -> Export:
                 solver="dynamic" if report.solver == "dynamic" else "equilibrium",
                 backend="cuda" if report.backend == "cuda" else "cpu",
                 frames=ANIMATION_FRAMES,
+                adaptive=report.adaptive,
                 progress=progress,
             )
         progress(1)

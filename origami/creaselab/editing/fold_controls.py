@@ -143,6 +143,9 @@ class FoldControls:
     def set_solver(self, solver: Solver) -> None:
         self._ask(replace(self.request, solver=solver))
 
+    def set_adaptive(self, adaptive: bool) -> None:
+        self._ask(replace(self.request, adaptive=adaptive))
+
     def set_backend(self, backend: Backend) -> None:
         self._ask(replace(self.request, backend=backend))
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class FoldRequest:
     refine: int = DEFAULT_REFINE
     passing: bool = False
     """Another request will follow, so the paper stays soft and does not settle. Stiff paper can snap."""
+    adaptive: bool = False
+    """The equilibrium solver refines the paper where it bends, as it comes to rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,7 @@ class LiveFrame:
 
     @property
     def mesh(self) -> Triangulation | None:
-        """The same object for as long as the pattern and its size stay the same."""
+        """The same object until the pattern or its size changes, or the sheet is fitted to its fold."""
         return self.frame.sheet.mesh if self.frame else None
 
     @property
@@ -251,9 +254,10 @@ class LiveFolder:
     def _follow(self, job: Job, device: Device) -> None:
         assert self._frame
         self._backend, current = device.name, self._current
-        recipe = self._frame.sheet, job.request.solver, device.name
+        recipe = self._frame.sheet, job.request.solver, job.request.adaptive, device.name
         if not self._follower or self._follower[0] != recipe:
-            kind = DynamicFollower if job.request.solver == "dynamic" else EquilibriumFollower
+            resting = partial(EquilibriumFollower, adaptive=job.request.adaptive)
+            kind = DynamicFollower if job.request.solver == "dynamic" else resting
             self._follower = recipe, kind(device, self._frame.sheet, lambda: current[0].checkpoint())
         follower = self._follower[1]
         self._show(job, follower.move(self._frame, job.request.percent / 100))
