@@ -83,7 +83,7 @@ class Widened {
   }
 
  private:
-  static constexpr double kMostWaste = 1.25;
+  static constexpr double kMostWaste = 1.5;
   std::vector<std::vector<int>> own_, rows_;
   std::vector<int> starts_, places_;
   size_t own_count_ = 0;

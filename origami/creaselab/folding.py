@@ -11,6 +11,7 @@ from typing import get_args
 import numpy as np
 
 from creaselab.backends import Backend, Solver, run_on
+from creaselab.contact_routes import Routed, fold_with_contact
 from creaselab.design import Design
 from creaselab.formats.patterns import load
 from creaselab.model import Model, model_of
@@ -20,7 +21,7 @@ from creaselab_lattice.folding.adaptive import adapted
 from creaselab_lattice.folding.by_dynamics import dynamic_frames
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.folding.curved import fitted_to_curves
-from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
+from creaselab_lattice.folding.sheet import Progress, Sheet
 from creaselab_lattice.holds import Holds
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.triangulate import triangulate
@@ -44,6 +45,7 @@ def fold(
     frames: int = 1,
     refine: int = DEFAULT_REFINE,
     adaptive: bool = False,
+    contact: bool = False,
     integrator: Integrator = "verlet",
     progress: Callable[[float], None] | None = None,
 ) -> Model:
@@ -52,6 +54,7 @@ def fold(
     `frames` over 1 keeps that many states, evenly spaced from the flat sheet. `refine` is how many lattice
     edges span the sheet, so that faces can bend; 0 adds no vertex. `adaptive` adds more where a trial fold
     bends the faces, and gives every state on that lattice. `integrator` is the dynamic solver's.
+    `contact` keeps the paper from passing through itself; the dynamic solver can't do that.
     `progress` is told what share is done, and may raise an exception to cancel.
     A fold that does not converge is still returned, and its report says so.
     """
@@ -64,6 +67,7 @@ def fold(
         frames=frames,
         refine=refine,
         adaptive=adaptive,
+        contact=contact,
         integrator=integrator,
         progress=progress,
     )[0]
@@ -79,6 +83,7 @@ def fold_many(
     frames: int = 1,
     refine: int = DEFAULT_REFINE,
     adaptive: bool = False,
+    contact: bool = False,
     integrator: Integrator = "verlet",
     progress: Callable[[float], None] | None = None,
 ) -> list[Model]:
@@ -90,6 +95,11 @@ def fold_many(
     loaded = [each if isinstance(each, Design) else load(each) for each in designs]
     percents = percents_for(len(loaded), percent)
     check_options(frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)
+    if contact and solver == "dynamic":
+        raise InputError(
+            "the dynamic solver's steps can't be kept from crossing; "
+            "fold with contact by the equilibrium solver, or run a scene for motion with contact"
+        )
     if not loaded:
         return []
     began = time.perf_counter()
@@ -97,30 +107,32 @@ def fold_many(
     fractions = np.linspace(percents / 100, 0, frames)[::-1]
     sizes = [len(sheet.mesh.points) for sheet in sheets]
 
-    def by_dynamics(device: Device) -> list[Sequence[Frame]]:
+    def by_dynamics(device: Device) -> list[Routed]:
         moving = sheets
         if adaptive:
             ends = zip(sheets, fractions[-1].tolist(), strict=True)
             fitted = (adapted(device, sheet, end, progress) for sheet, end in ends)
             # Reinforced triangles would shorten every time step.
             moving = [replace(sheet.on(sheet.mesh), adapted=sheet.adapted) for sheet in fitted]
-        return list(
-            zip(*dynamic_frames(device, moving, fractions.tolist(), integrator, progress), strict=True)
-        )
+        stages = dynamic_frames(device, moving, fractions.tolist(), integrator, progress)
+        return [Routed(path) for path in zip(*stages, strict=True)]
 
-    def by_equilibrium(device: Device) -> list[Sequence[Frame]]:
-        paths: list[Sequence[Frame]] = []
+    def by_equilibrium(device: Device) -> list[Routed]:
+        paths: list[Routed] = []
         for number, (sheet, own) in enumerate(zip(sheets, fractions.T.tolist(), strict=True)):
             part = part_of(progress, number, len(sheets))
             fitted = (adapted if adaptive else fitted_to_curves)(device, sheet, own[-1], part)
-            paths.append(EquilibriumFolder(device, fitted, part).frames(own))
+            if contact:
+                paths.append(fold_with_contact(device, loaded[number], fitted, own, part))
+            else:
+                paths.append(Routed(EquilibriumFolder(device, fitted, part).frames(own)))
         return paths
 
     work, at_once = (by_dynamics, sum(sizes)) if solver == "dynamic" else (by_equilibrium, max(sizes))
     paths, used, note = run_on(backend, solver, at_once, work)
     seconds = (time.perf_counter() - began) / len(sheets)
     return [
-        model_of(design, path, solver, used, note, seconds)
+        model_of(design, path.frames, solver, used, note, seconds, path.route, path.blocked)
         for design, path in zip(loaded, paths, strict=True)
     ]
 

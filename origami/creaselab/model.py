@@ -16,6 +16,7 @@ from creaselab.formats.models import MODEL_WRITERS, model_writer_for
 from creaselab.formats.models.folded import Folded
 from creaselab.render.view import View
 from creaselab.report import Report
+from creaselab_lattice.contact.sheets import Block
 from creaselab_lattice.folding.sheet import Frame
 from creaselab_lattice.measure import count_crossings, measure, triangle_strains
 from creaselab_mesh.arrays import Floats, Ints
@@ -74,7 +75,14 @@ class Model:
 
 
 def model_of(
-    design: Design, frames: Sequence[Frame], solver: str, backend: str, backend_note: str, seconds: float
+    design: Design,
+    frames: Sequence[Frame],
+    solver: str,
+    backend: str,
+    backend_note: str,
+    seconds: float,
+    route: str = "",
+    blocked: Sequence[Block] = (),
 ) -> Model:
     last, mesh, seams = frames[-1], frames[-1].sheet.mesh, frames[-1].sheet.seams
     positions, percents = (
@@ -98,6 +106,8 @@ def model_of(
         vertices=len(mesh.points),
         triangles=len(mesh.triangles),
         adaptive=last.sheet.adapted,
+        route=route,
+        blocked=tuple((*block.place, *block.against) for block in blocked),
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
         **measures,

@@ -45,3 +45,7 @@ class Report:
     """`strain_max` of each frame."""
     adaptive: bool = False
     """Whether the lattice was refined where a trial fold bent it."""
+    route: str = ""
+    """How a fold with contact was found; empty without contact."""
+    blocked: tuple[tuple[float, float, float, float], ...] = ()
+    """Where paper stopped the fold, worst first: x and y of two points of the pattern that press together."""

@@ -1,7 +1,7 @@
 // The energy of a surface's contacts, its model for one step, and how much of a step is safe.
 #pragma once
 
-#include <unordered_set>
+#include <utility>
 
 #include "advance.h"
 #include "barrier.h"
@@ -22,14 +22,22 @@ struct Link {
   }
 };
 
-// A pair whose gap is taken as linear in the step, and whose barrier as a parabola about the gap `expected`.
+// A pair whose gap is taken as linear in the step, and whose barrier as a spring.
 struct Touch : Link {
   Kind kind;
   Barrier barrier;
-  double share, gap, expected;
+  long long key;
+  double share, gap, rate = 0, load = 0;
 
-  double stiffness() const { return share * barrier.stiffness(expected); }
-  double force_at(double d) const { return barrier.force(expected) - barrier.stiffness(expected) * (d - expected); }
+  double stiffness() const { return share * rate; }
+
+  // The spring that passes through the barrier's force here, and through another of its points.
+  double secant(double other_gap, double other_force) const {
+    constexpr double kSameGap = 1e-4;
+    if (std::abs(gap - other_gap) < kSameGap * gap) return barrier.stiffness(std::min(gap, other_gap));
+    return (other_force - barrier.force(gap)) / (gap - other_gap);
+  }
+  double secant_to(double force) const { return secant(barrier.gap_bearing(force), force); }
 };
 
 // A pair that was pressed together when the solve began. Its force and frame lag behind the shape.
@@ -64,7 +72,7 @@ class Contacts {
 
   void grip(const Shape& x, double coefficient) {
     constexpr double kGive = 0.01, kHardestSqueeze = 0.02;
-    grips.clear();
+    grips.clear(), touches.clear(), modelled_.clear();
     if (coefficient > 0)
       each_near(x, 1, [&](const Pair& pair, const Quad& quad, const Closest& now) {
         const Link link{pair.corners, now.weights, now.normal};
@@ -94,59 +102,67 @@ class Contacts {
     return {stored, work};
   }
 
-  // Newton's model at `x`.
+  // Newton's model at `x`. Pairs that the last model loaded, and that have not yet met, keep their load.
   void linearise(const Shape& x) {
     at_ = x;
-    touches.clear(), modelled_.clear();
-    each_near(x, kWatched, [&](const Pair& pair, const Quad& quad, const Closest& now) {
-      if (now.distance > 0) add(pair, quad, now, now.distance);
-    });
+    const std::vector<Touch> earlier = std::exchange(touches, {});
+    modelled_.clear();
+    for (const Touch& old : earlier) {
+      if (!(old.load > 0)) continue;
+      const Quad quad = quad_of(x, old.corners);
+      const Closest now = closest(old.kind, quad);
+      if (!(now.distance > 0)) continue;
+      Touch& touch = add({old.corners, old.kind, old.barrier.reach, now.normal, old.key}, quad, now, now.distance);
+      touch.rate = touch.secant_to(old.load);
+    }
+    index();
+    for (Pair& pair : pairs.between(x, x)) {
+      const Quad quad = quad_of(x, pair.corners);
+      if (separation(pair.kind, quad, pair.direction) >= kWatched * pair.reach || is_modelled(pair)) continue;
+      const Closest now = closest(pair.kind, quad);
+      pair.direction = now.normal;
+      if (now.distance > 0 && now.distance < kWatched * pair.reach)
+        add(pair, quad, now, now.distance).rate = Barrier{pair.reach}.stiffness(now.distance);
+    }
+    index();
     for (Grip& grip : grips) grip.slip = grip.sideways(grip.of(x) - grip.origin), grip.expected = length(grip.slip);
   }
 
-  // Moves the model to where `step` leads, with the pairs that it would bring together. Each barrier is taken
-  // at the gap that bears the force which the last model gave it, and that gap is never closed.
-  // Gives the energy by which the last model was wrong, roughly.
-  double anticipate(const Shape& step) {
+  // Fits the model to where `step` leads, with the pairs that it would bring together. Each spring becomes the
+  // barrier's secant to the force that it bore. One that bore none takes a share of the step's `work`.
+  void anticipate(const Shape& step, double work) {
     const Shape end = after(step);
     pairs.expect(at_, end);
     for (Pair& pair : pairs.between(at_, end)) {
       const Quad x = quad_of(at_, pair.corners);
-      if (stays_apart(pair, x, quad_of(end, pair.corners), pair.reach) || modelled_.count(pair.key)) continue;
+      if (stays_apart(pair, x, quad_of(end, pair.corners), pair.reach) || is_modelled(pair)) continue;
       const Quad v = quad_of(step, pair.corners);
       const auto [time, there] = approach(pair.kind, x, v, closest(pair.kind, x), kEntered * pair.reach, pair.reach, 1);
       const double gap = dot(combined(there.weights, x), there.normal);
       if (time < 1 && gap > pair.reach) add(pair, moved(x, v, time), there, gap);
     }
-    double error = 0;
+    index();
+    double new_closing = 0;
+    for (const Touch& touch : touches) {
+      const double closing = -dot(touch.of(step), touch.normal);
+      if (touch.rate == 0 && touch.gap - closing < touch.barrier.reach) new_closing += touch.share * closing;
+    }
     for (Touch& touch : touches) {
       const Barrier& barrier = touch.barrier;
-      const double gap = touch.gap + dot(touch.of(step), touch.normal), force = touch.force_at(gap);
-      if (touch.expected > barrier.reach) {
-        if (gap >= barrier.reach) continue;
-        touch.expected = barrier.reach;
-      } else if (force > 0) {
-        touch.expected = barrier.gap_bearing(force);
-      } else {
-        // A squeezed barrier's tangent lets go long before the barrier does.
-        touch.expected = gap > barrier.reach ? gap : barrier.gap_bearing(barrier.force(gap) * kLettingGo);
-      }
-      const double miss = touch.force_at(gap) - force;
-      error += touch.share * miss * miss / (2 * barrier.stiffness(std::min(touch.expected, barrier.reach)));
+      const double closing = -dot(touch.of(step), touch.normal), gap = touch.gap - closing;
+      double force = barrier.force(touch.gap) + touch.rate * closing;
+      if (touch.rate == 0 && gap < barrier.reach)
+        force = std::min(gap > 0 ? barrier.force(gap) : HUGE_VAL, work / std::max(new_closing, closing));
+      touch.load = force;
+      if (force > 0) touch.rate = touch.secant_to(force);
+      else if (touch.gap < barrier.reach) touch.rate = touch.secant(gap, barrier.force(gap));
+      else touch.rate = 0;
     }
-    for (Grip& grip : grips) {
-      const double slip = length(grip.slip + grip.sideways(grip.of(step))), before = grip.friction.secant(grip.expected);
-      const double now = grip.friction.secant(grip.expected = slip), miss = (now - before) * slip;
-      error += grip.limit * miss * miss / (2 * std::max(now, before));
-    }
-    return error;
+    for (Grip& grip : grips) grip.expected = length(grip.slip + grip.sideways(grip.of(step)));
   }
 
   // Adds what the model's gradient has over the true one.
   void add_bias(Shape& gradient) const {
-    for (const Touch& touch : touches)
-      if (touch.expected != touch.gap)
-        touch.push(touch.normal * (touch.share * (touch.barrier.force(touch.gap) - touch.force_at(touch.gap))), gradient);
     for (const Grip& grip : grips)
       grip.push(grip.slip * (grip.stiffness() - grip.limit * grip.friction.secant(length(grip.slip))), gradient);
   }
@@ -173,7 +189,7 @@ class Contacts {
   void add_unforeseen(const Shape& step, Shape& gradient) const {
     const Shape end = after(step);
     for (const Touch& touch : touches) {
-      if (touch.expected > touch.barrier.reach) continue;
+      if (touch.rate == 0) continue;
       const Closest then = closest(touch.kind, quad_of(end, touch.corners));
       const double surprise = then.distance * (dot(then.normal, touch.normal) < -kTurnedOver ? -1 : 1) - touch.gap -
                               dot(touch.of(step), touch.normal);
@@ -201,9 +217,17 @@ class Contacts {
  private:
   // In reaches: how near a pair is modelled from the start, and how far in another is followed to find its plane.
   static constexpr double kWatched = 1.5, kEntered = 0.8;
-  static constexpr double kLettingGo = 0.1, kTurnedOver = 0.5;
+  static constexpr double kTurnedOver = 0.5;
   Shape at_;
-  std::unordered_set<long long> modelled_;
+  std::vector<long long> modelled_;  // the touches' keys, rising
+
+  void index() {
+    const size_t known = modelled_.size();
+    for (size_t n = known; n < touches.size(); ++n) modelled_.push_back(touches[n].key);
+    std::sort(modelled_.begin() + known, modelled_.end());
+    std::inplace_merge(modelled_.begin(), modelled_.begin() + known, modelled_.end());
+  }
+  bool is_modelled(const Pair& pair) const { return std::binary_search(modelled_.begin(), modelled_.end(), pair.key); }
 
   Fading fading(const Pair& pair, const Quad& x) const { return {pair.kind, x, quad_of(pairs.surface.rest, pair.corners)}; }
 
@@ -211,9 +235,9 @@ class Contacts {
     return separation(pair.kind, end, pair.direction) > room && separation(pair.kind, start, pair.direction) > room;
   }
 
-  void add(const Pair& pair, const Quad& x, const Closest& there, double gap) {
-    modelled_.insert(pair.key);
-    touches.push_back({{pair.corners, there.weights, there.normal}, pair.kind, {pair.reach}, fading(pair, x).share, gap, gap});
+  Touch& add(const Pair& pair, const Quad& x, const Closest& there, double gap) {
+    touches.push_back({{pair.corners, there.weights, there.normal}, pair.kind, {pair.reach}, pair.key, fading(pair, x).share, gap});
+    return touches.back();
   }
 
   Shape after(const Shape& step) const {

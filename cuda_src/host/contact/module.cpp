@@ -1,7 +1,7 @@
 // creaselab_kernels._contact: barriers, friction and collision detection for a surface of triangles.
 #include <nanobind/stl/pair.h>
 
-#include <memory>
+#include <unordered_set>
 
 #include "checked_arrays.h"
 #include "contacts.h"
@@ -39,19 +39,18 @@ Surface surface_of(Points rest, Array<const int, -1, 3> triangles, Array<const d
     surface.rest.push_back(point_at(rest, i));
     surface.coincident = std::max(surface.coincident, kCoincident * length(surface.rest.back()));
   }
+  std::vector<bool> point_taken(count);
+  std::unordered_set<long long> edges_taken;
   for (size_t t = 0; t < triangles.shape(0); ++t) {
-    surface.triangles.push_back({triangles(t, 0), triangles(t, 1), triangles(t, 2)});
-    for (int side = 0; side < 3; ++side) {
-      const int a = triangles(t, side), b = triangles(t, (side + 1) % 3);
-      surface.edges.push_back({std::min(a, b), std::max(a, b)});
-      surface.points.push_back(a);
+    Triangle triangle{};
+    for (int c = 0; c < 3; ++c) {
+      const long long a = triangles(t, c), b = triangles(t, (c + 1) % 3);
+      triangle.corners[c] = int(a);
+      triangle.owns_point[c] = !point_taken[a], point_taken[a] = true;
+      triangle.owns_edge[c] = edges_taken.insert(std::min(a, b) << 31 | std::max(a, b)).second;
     }
+    surface.triangles.push_back(triangle);
   }
-  const auto without_repeats = [](auto& items) {
-    std::sort(items.begin(), items.end());
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-  };
-  without_repeats(surface.edges), without_repeats(surface.points);
   return surface;
 }
 
@@ -75,9 +74,9 @@ class Bound {
     linearised_ = true;
   }
 
-  double anticipate(Vectors step) {
+  void anticipate(Vectors step, double work) {
     const Shape moves = motion(step);
-    return Unlocked(), contacts_.anticipate(moves);
+    Unlocked(), contacts_.anticipate(moves, work);
   }
 
   double excess(Vectors step) { return contacts_.excess(motion(step)); }

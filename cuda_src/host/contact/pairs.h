@@ -14,10 +14,14 @@ using Corners = std::array<int, 4>;
 
 inline Quad quad_of(const Shape& x, const Corners& c) { return {x[c[0]], x[c[1]], x[c[2]], x[c[3]]}; }
 
+// Each point, and each edge, is looked after by one of the triangles that have it.
+struct Triangle {
+  std::array<int, 3> corners;
+  std::array<bool, 3> owns_point, owns_edge;
+};
+
 struct Surface {
-  std::vector<std::array<int, 3>> triangles;
-  std::vector<std::array<int, 2>> edges;
-  std::vector<int> points;
+  std::vector<Triangle> triangles;
   Shape rest;
   std::vector<double> reaches;
   // For each vertex. Parts that share a weld are neighbours, and parts that share a seam may come close.
@@ -36,7 +40,9 @@ struct Surface {
   double reach(Kind kind, const Corners& c) const {
     const double full = (reaches[c[0]] + reaches[c[3]]) / 2 * (shares(seams, kind, c) ? seam_share : 1);
     if (bodies[c[0]] != bodies[c[3]]) return full;
-    const double apart = closest(kind, quad_of(rest, c)).distance;
+    const Quad x = quad_of(rest, c);
+    if (taper * separation(kind, x, unit(x[0] - x[3])) >= full) return full;
+    const double apart = closest(kind, x).distance;
     return apart > coincident ? std::min(full, taper * apart) : 0;
   }
 };
@@ -47,6 +53,42 @@ struct Pair {
   double reach;
   Vec3 direction;  // along which the parts were last seen apart
   long long key;   // the same in every list
+};
+
+// Five planes round a moving triangle. Boxes tell the layers of a slanted stack apart badly, and these well.
+class Prism {
+ public:
+  Prism(const Triangle& triangle, const Shape& start, const Shape& end, double room) {
+    std::array<Vec3, 3> middle;
+    for (int c = 0; c < 3; ++c) {
+      corners_[0][c] = start[triangle.corners[c]], corners_[1][c] = end[triangle.corners[c]];
+      middle[c] = corners_[0][c] + corners_[1][c];
+    }
+    const Vec3 normal = unit(cross(middle[1] - middle[0], middle[2] - middle[0]));
+    outward_[3] = normal, outward_[4] = normal * -1;
+    for (int c = 0; c < 3; ++c) outward_[c] = unit(cross(middle[(c + 1) % 3] - middle[c], normal));
+    for (int time = 0; time < 2; ++time)
+      for (int side = 0; side < kSides; ++side) {
+        const auto& [a, b, c] = corners_[time];
+        limits_[time][side] = room + std::max({dot(a, outward_[side]), dot(b, outward_[side]), dot(c, outward_[side])});
+      }
+  }
+
+  // For each corner of `other`, a bit for each side that it is beyond at both ends, and so all the way.
+  std::array<int, 3> beyond(const Prism& other) const {
+    std::array<int, 3> bits{};
+    for (int c = 0; c < 3; ++c)
+      for (int side = 0; side < kSides; ++side)
+        bits[c] |= int((dot(other.corners_[0][c], outward_[side]) > limits_[0][side]) &
+                       (dot(other.corners_[1][c], outward_[side]) > limits_[1][side])) << side;
+    return bits;
+  }
+
+ private:
+  static constexpr int kSides = 5;
+  std::array<Vec3, 3> corners_[2];
+  Vec3 outward_[kSides];
+  double limits_[2][kSides];
 };
 
 class Pairs {
@@ -66,7 +108,7 @@ class Pairs {
   }
 
  private:
-  static constexpr double kLeastMargin = 1.5, kMarginOfMove = 0.25, kWasteful = 4;
+  static constexpr double kLeastMargin = 0.4, kMarginOfMove = 0.03, kWasteful = 4;
   Shape from_, moves_;
   double margin_ = 0;
   std::vector<Pair> pairs_;
@@ -111,20 +153,33 @@ class Pairs {
     };
 
     std::vector<Box> boxes;
-    for (const auto& [a, b, c] : surface.triangles) boxes.push_back(swept[a].with(swept[b]).with(swept[c]));
-    const Bvh triangles(boxes);
-    for (const int point : surface.points)
-      triangles.each_meeting(swept[point], [&](int t) {
-        const auto& [a, b, c] = surface.triangles[t];
-        consider(kPointTriangle, {point, a, b, c}, -1 - (static_cast<long long>(point) << 31 | t));
-      });
-
-    boxes.clear();
-    for (const auto& [a, b] : surface.edges) boxes.push_back(swept[a].with(swept[b]));
+    std::vector<Prism> prisms;
+    for (const Triangle& triangle : surface.triangles) {
+      const auto& [a, b, c] = triangle.corners;
+      boxes.push_back(swept[a].with(swept[b]).with(swept[c]));
+      prisms.emplace_back(triangle, start, end, room);
+    }
     Bvh(boxes).each_pair([&](int first, int second) {
-      const auto [e, f] = std::minmax(first, second);
-      const auto &one = surface.edges[e], &other = surface.edges[f];
-      consider(kEdgeEdge, {one[0], one[1], other[0], other[1]}, static_cast<long long>(e) << 31 | f);
+      const auto [s, t] = std::minmax(first, second);
+      const Triangle &one = surface.triangles[s], &other = surface.triangles[t];
+      // The sides of each prism that each of the other's corners stays beyond.
+      const auto of_other = prisms[s].beyond(prisms[t]);
+      if (of_other[0] & of_other[1] & of_other[2]) return;
+      const auto of_one = prisms[t].beyond(prisms[s]);
+      if (of_one[0] & of_one[1] & of_one[2]) return;
+      const Corners a{one.corners[0], one.corners[1], one.corners[2]}, b{other.corners[0], other.corners[1], other.corners[2]};
+      const long long key = (static_cast<long long>(s) << 29 | t) << 4;
+      for (int i = 0; i < 3; ++i) {
+        if (one.owns_point[i] && !of_one[i]) consider(kPointTriangle, {a[i], b[0], b[1], b[2]}, key + i);
+        if (other.owns_point[i] && !of_other[i]) consider(kPointTriangle, {b[i], a[0], a[1], a[2]}, key + 3 + i);
+        const int after_i = (i + 1) % 3;
+        if (!one.owns_edge[i] || of_one[i] & of_one[after_i]) continue;
+        for (int j = 0; j < 3; ++j) {
+          const int after_j = (j + 1) % 3;
+          if (other.owns_edge[j] && !(of_other[j] & of_other[after_j]))
+            consider(kEdgeEdge, {a[i], a[after_i], b[j], b[after_j]}, key + 6 + 3 * i + j);
+        }
+      }
     });
   }
 };

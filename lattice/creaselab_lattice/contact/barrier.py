@@ -88,8 +88,8 @@ class Contact:
     def linearise(self, positions: Floats) -> None:
         self._contacts.linearise(positions)
 
-    def anticipate(self, step: Floats) -> float:
-        return self.force * self._contacts.anticipate(step)
+    def anticipate(self, step: Floats, work: float) -> None:
+        self._contacts.anticipate(step, work / self.force)
 
     def springs(self) -> Springs:
         corners, weights, directions, stiffness, bias = self._contacts.springs()

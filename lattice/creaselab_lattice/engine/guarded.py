@@ -55,8 +55,8 @@ class Guard(Protocol):
 
     def springs(self) -> Springs: ...
 
-    def anticipate(self, step: Floats) -> float:
-        """Fits the model to where `step` leads, and gives the energy by which it was wrong there."""
+    def anticipate(self, step: Floats, work: float) -> None:
+        """Fits the model to where `step` leads. `work` is what the present forces do along it."""
 
     def excess(self, step: Floats) -> float:
         """The energy after `step`, beyond what the gradient foresees."""
@@ -75,16 +75,23 @@ class GuardedStatics(Statics):
         self.lattice = lattice
 
     def evaluate(self, drive: Drive, positions: Floats, last_angles: Floats) -> Point:
-        point = super().evaluate(drive, positions, last_angles)
-        stored, work, gradient = self.guard.evaluate(positions)
+        return self.guarded(self.unguarded(drive, positions, last_angles))
+
+    def unguarded(self, drive: Drive, positions: Floats, last_angles: Floats) -> Point:
+        """Far cheaper, and its energy is never higher."""
+        return super().evaluate(drive, positions, last_angles)
+
+    def guarded(self, point: Point) -> Point:
+        stored, work, gradient = self.guard.evaluate(point.positions)
         return point._replace(
             energy=point.energy + stored + work,
             gradient=point.gradient + gradient,
             stored=point.stored + stored,
         )
 
-    def unforeseen_gradient(self, point: Point, step: Floats) -> Floats:
-        return super().unforeseen_gradient(point, step) + self.guard.unforeseen_gradient(step)
+    def unforeseen_gradient(self, point: Point, step: Floats, *, strain_only: bool = False) -> Floats:
+        own = super().unforeseen_gradient(point, step, strain_only=strain_only)
+        return own + self.guard.unforeseen_gradient(step)
 
 
 class WidenedSolver(DirectSolver):

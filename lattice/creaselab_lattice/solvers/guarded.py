@@ -7,6 +7,7 @@ guard refits its model to the step and the step is solved again, which finds all
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
@@ -24,11 +25,13 @@ from creaselab_lattice.solvers.equilibrium import (
 )
 from creaselab_mesh.arrays import Floats
 
-MOST_REFITS, GOOD_FIT = 4, 0.1
-"""A model is good enough once it is wrong by less than this share of the fall that it foresees."""
+MOST_REFITS, GOOD_LENGTH, GOOD_FIT = 4, 0.7, 0.3
+"""A model is good enough once this much of its step gains this share of what the slope promises."""
 SHORTER, SHORTEST = 0.7, 1e-3
 """The model is searched along a step by this factor, down to this share."""
 TRIES = 3
+WARY_DAMPING = 0.02
+"""The least after a refusal. With less, a loose flap is flung far for next to no gain."""
 
 
 class GuardedEquilibrium(Equilibrium):
@@ -81,47 +84,47 @@ class GuardedEquilibrium(Equilibrium):
             if not np.isfinite(step).all():
                 return None
             slope = -inner(step, point.gradient)
+            curvature = -inner(step, gradient) - inner(step * shifts[:, None], step) - springs.curvature(step)
             small = abs(slope) * max(1.0, self._damping / FIRST_DAMPING) < 2 * negligible
-            if small and not refits:
-                break
             # A step that swings so far is cut anyway, and sweeps through every other part.
-            if refits == MOST_REFITS or self._swing(step) > LARGEST_SWING:
-                small = False
+            if (small and not refits) or self._swing(step) > LARGEST_SWING:
                 break
-            if self.guard.anticipate(step) < GOOD_FIT * slope / 2:
+            self.guard.anticipate(step, slope)
+            if self._foreseen(step, slope, curvature, GOOD_LENGTH) > GOOD_FIT * GOOD_LENGTH * slope:
                 break
-        curvature = -inner(step, gradient) - inner(step * shifts[:, None], step) - springs.curvature(step)
         return step, curvature, small
 
-    def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
-        def foreseen(length: float) -> float:
-            return length * slope - length**2 * curvature / 2 - self.guard.excess(length * step)
+    def _foreseen(self, step: Floats, slope: float, curvature: float, length: float) -> float:
+        """The fall in energy along a part of the step."""
+        return length * slope - length**2 * curvature / 2 - self.guard.excess(length * step)
 
+    def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
+        foreseen = cache(partial(self._foreseen, step, slope, curvature))
         if not slope > 0:
             return None
         length = 1 / max(1.0, self._swing(step) / LARGEST_SWING)
         while length > SHORTEST and not 0 < foreseen(length) >= foreseen(SHORTER * length):
             length *= SHORTER
-        best = length
+        best, start = length, point.positions
         for _ in range(TRIES):
-            positions, length = self._safely(point, step, length)
-            if not (fall := foreseen(length)) > 0:
-                return None
-            reached = self._statics.evaluate(point.drive, positions, point.angles)
-            if self._accepts(point, reached, fall, length / best):
-                return reached
+            bend = self._bend_of(point, length * step)
+            end = self._guarded.unguarded(point.drive, start + length * step - bend, point.angles)
+            # A step that is bad in any case is not worth a search for collisions.
+            if end.energy < point.energy:
+                if (share := self.guard.safe_share(start, end.positions)) < 1:
+                    move = share * length * step - share**2 * bend
+                    rest = self.guard.safe_share(start, start + move)
+                    end = self._guarded.unguarded(point.drive, start + rest * move, point.angles)
+                    length *= rest * share
+                if not foreseen(length) > 0:
+                    return None
+                reached = self._guarded.guarded(end)
+                if self._accepts(point, reached, foreseen(length), length / best):
+                    return reached
             length /= 2
+            self._damping = max(self._damping, WARY_DAMPING)
         return None
 
-    def _safely(self, point: Point, step: Floats, length: float) -> tuple[Floats, float]:
-        """The end of as much of the bent step as the guard allows, and how much that is."""
-        start = point.positions
-        bend = np.nan_to_num(self._linear.solve(self._statics.unforeseen_gradient(point, length * step)))
-        if inner(bend, bend) > length**2 * inner(step, step):
-            bend[:] = 0
-        share = self.guard.safe_share(start, start + length * step - bend)
-        if share == 1:
-            return start + length * step - bend, length
-        move = share * length * step - share**2 * bend
-        rest = self.guard.safe_share(start, start + move)
-        return start + rest * move, rest * share * length
+    def _bend_of(self, point: Point, step: Floats) -> Floats:
+        bend = self._linear.solve(self._statics.unforeseen_gradient(point, step))
+        return bend if inner(bend, bend) < inner(step, step) else np.zeros_like(bend)

@@ -70,6 +70,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--adaptive", action="store_true", help="add vertices where a trial fold bends the faces; slower"
     )
     group.add_argument(
+        "--contact",
+        action="store_true",
+        help="keep the paper from passing through itself, with its real thickness; not with --solver dynamic",
+    )
+    group.add_argument(
         "--strain-limit",
         metavar="S",
         type=float,
@@ -98,6 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
             frames=(ANIMATION_FRAMES if animated else 1) if arguments.frames is None else arguments.frames,
             refine=arguments.refine,
             adaptive=arguments.adaptive,
+            contact=arguments.contact,
             integrator=arguments.integrator,
             progress=progress,
         )
@@ -132,6 +138,7 @@ def rows_of(model: Model) -> dict[str, str]:
         "Wrong way": wrong_way_of(model),
         "Strain": strain,
         "Crossings": f"{report.crossings:,}: the paper passes through itself" if report.crossings else "none",
+        **({"Contact": f"by the {report.route} route"} if report.route else {}),
         "Solver": f"{report.solver} on {report.backend}: {report.vertices:,} vertices, {work}",
     }
 
