@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial import KDTree
 
 import creaselab
@@ -248,3 +249,19 @@ def test_a_pattern_brings_its_own_stitches_into_a_scene(tmp_path):
     assert alone.report["stitches"] == beside.report["stitches"] > 3
     # The creases alone close the tube, so the seam must not have led it astray.
     assert beside.report["energy"] < 1e-15
+
+
+def test_a_clamp_holds_a_wide_film_that_bends_far_more_easily_than_it_stretches():
+    film = {"rectangle": [1, 1], "material": {"thickness": 2e-5, "poisson_ratio": 0}}
+    curve = run(film, supports=[WALL], loads=[{"edge": "right", "force": 1e-9}], path=ONE_STEP).curve
+    assert curve["displacement"][-1] == pytest.approx(4e-9 / (MODULUS * 2e-5**3), rel=0.02)
+
+
+def test_a_solid_from_a_file_is_sized_and_stitched(tmp_path):
+    trimesh.creation.box((4, 2, 2)).export(tmp_path / "box.stl")
+    box = {"name": "box", "solid": tmp_path / "box.stl", "size": 0.04, "mesh_size": 0.01}
+    stitch = {"between": [{"face": "all"}, {"body": "box", "face": "all"}]}
+    sheet = STRIP | {"mesh_size": 0.01}
+    result = run(sheet, box | {"position": [0.05, 0.01, 0.02]}, stitches=[stitch], assembly={"steps": 1})
+    assert result.report["stitches"] == 5 * 3
+    assert np.ptp(result.frames[-1].positions, axis=0) == pytest.approx([LENGTH, WIDTH, 0.02], abs=1e-6)

@@ -18,8 +18,8 @@ from creaselab_mesh.indexing import components
 
 JOLTS, JOLT_SIZE = 12, 0.02
 """Their size is in radians, and in radii."""
-NO_WORK = 1e-10
-"""Of the forces at work."""
+NO_WORK = 1e-13
+"""Of the forces at work. Rounding leaves about 1e-16, and a clamp on a wide film may give only 1e-12."""
 NO_PART = 1e-7
 """Of a unit vector."""
 
