@@ -14,8 +14,9 @@ from creaselab_mesh.arrays import Bools, Floats, FrozenArrays, Ints
 
 Geometries = NDArray[Any]
 
-# The folded edges are joined on a grid of this share of the sheet's size.
-GRID = 2.0**-22
+# The folded edges are joined on a grid between these shares of the sheet's size. It is as coarse as the
+# noise, which would otherwise make a great many slivers.
+GRID, COARSEST_GRID = 2.0**-22, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,8 @@ def distinct_segments(segments: Floats) -> Floats:
 
 def regions_of(reflection: Reflection) -> tuple[Geometries, Floats]:
     """Every polygon that the folded edges enclose, with paper over it or not, and a point in each."""
-    origin, step = reflection.corners[0], GRID * reflection.pattern.size
+    origin = reflection.corners[0]
+    step = reflection.pattern.size * np.clip(reflection.gaps.max(), GRID, COARSEST_GRID)
     segments = distinct_segments(np.round((folded_edges(reflection)[0] - origin) / step))
     lines = shapely.union_all(shapely.linestrings(segments), grid_size=1)
     polygons = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
