@@ -4,36 +4,37 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from PySide6.QtGui import QGuiApplication, QImage
 
 from creaselab.editing.background import Background
-from creaselab.editing.showing import Shown
 from creaselab.render.shot import Shot, SoftwarePainter
 
 if TYPE_CHECKING:
     from creaselab_gui.fold.opengl import OpenGlPainter
 
 OPENGL_VARIABLE = "CREASELAB_OPENGL"
+Subject = TypeVar("Subject")
+"""What a shot was made from. It comes back with the picture."""
 
 
 class OpenGlError(Exception):
     """Says why OpenGL can't be used."""
 
 
-class Picture(NamedTuple):
+class Picture(NamedTuple, Generic[Subject]):
     image: QImage
     shot: Shot
-    shown: Shown
+    shown: Subject
     is_fine: bool
 
 
-class Pictures:
+class Pictures(Generic[Subject]):
     """`latest` is the newest that is ready. `wake` is called, on another thread, when that has changed."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
-        self.latest: Picture | None = None
+        self.latest: Picture[Subject] | None = None
         self.why_no_opengl = ""
         self._opengl: OpenGlPainter | None = None
         self._wanted: Shot | None = None
@@ -53,7 +54,7 @@ class Pictures:
     def is_idle(self) -> bool:
         return all(thread.is_idle for thread, _ in self._painters.values())
 
-    def draft(self, shot: Shot, shown: Shown, pixel_ratio: float) -> None:
+    def draft(self, shot: Shot, shown: Subject, pixel_ratio: float) -> None:
         self._wanted = shot
         if not self.why_no_opengl:
             try:
@@ -65,7 +66,7 @@ class Pictures:
                 self.why_no_opengl = str(error)
         self._in_software(shot, shown, pixel_ratio, fine=False)
 
-    def refine(self, shot: Shot, shown: Shown, pixel_ratio: float) -> None:
+    def refine(self, shot: Shot, shown: Subject, pixel_ratio: float) -> None:
         self._in_software(shot, shown, pixel_ratio, fine=True)
 
     def clear(self) -> None:
@@ -78,7 +79,7 @@ class Pictures:
             self._opengl.close()
         self._opengl = None
 
-    def _in_software(self, shot: Shot, shown: Shown, pixel_ratio: float, *, fine: bool) -> None:
+    def _in_software(self, shot: Shot, shown: Subject, pixel_ratio: float, *, fine: bool) -> None:
         thread, painter = self._painters[fine]
 
         def paint() -> None:

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.fold_gestures import PROMPTS, Button, Gesture, Press, gesture_for
+from creaselab.editing.showing import Shown
 from creaselab.render.shot import Shot
 from creaselab.render.view import Rgb
 from creaselab_gui.fold import overlay
@@ -49,10 +50,10 @@ CURSORS = {
 class Viewport(QWidget):
     def __init__(self, controls: FoldControls, wake: Callable[[], None]) -> None:
         super().__init__()
-        self.controls, self.pictures, self._wake = controls, Pictures(wake), wake
-        self.picture: Picture | None = None
+        self.controls, self.pictures, self._wake = controls, Pictures[Shown](wake), wake
+        self.picture: Picture[Shown] | None = None
         """The one on the screen."""
-        self._fading: Picture | None = None
+        self._fading: Picture[Shown] | None = None
         self._fade_began = self._still_since = 0.0
         self._shot: Shot | None = None
         self._refining = False
@@ -153,7 +154,7 @@ class Viewport(QWidget):
                 painter.setOpacity(1)
             self._draw_marks(painter, self.picture)
 
-    def _draw_marks(self, painter: QPainter, picture: Picture) -> None:
+    def _draw_marks(self, painter: QPainter, picture: Picture[Shown]) -> None:
         editor, shot, design = self.controls.editor, picture.shot, picture.shown.live.request.design
         if design.pattern is editor.design.pattern:
             if len(editor.selection.edges):

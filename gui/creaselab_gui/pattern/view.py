@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 
@@ -70,6 +71,8 @@ class PatternView(QWidget):
         self._image = QImage()
         self._drawn: tuple[object, ...] = ()
         self._explaining = False
+        self.overlays: list[Callable[[Brush], None]] = []
+        """Each draws over the sheet, and under what follows the pointer."""
         self.setMouseTracking(True)
         self.setMinimumSize(240, 240)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -122,6 +125,8 @@ class PatternView(QWidget):
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
             brush = Brush(painter, self._viewport, theme)
+            for overlay in self.overlays:
+                overlay(brush)
             if self.show_faults:
                 draw_faults(brush, self.faults.points)
             draw_pointer_layers(brush, self.editor, self._spot)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Drawing
@@ -80,4 +81,13 @@ class MoveImage:
     matrix: Floats
 
 
-Change = Add | Erase | Assign | SetAngle | Flip | Transform | Select | Reshape | MoveImage | Symmetry
+@dataclass(frozen=True)
+class Amend:
+    """Changes a part of the design that this package knows nothing of, and leaves the pattern as it is."""
+
+    amended: Callable[[Any], Any]
+    """From the design to the next."""
+    note: str = ""
+
+
+Change = Add | Erase | Assign | SetAngle | Flip | Transform | Select | Reshape | MoveImage | Amend | Symmetry

@@ -185,6 +185,8 @@ def _applied(change: changes.Change, start: Outcome, symmetry: Symmetry) -> Outc
             return Outcome(start.design, modes[mode], note)
         case changes.Reshape(polygon):
             return _reshaped(start, polygon)
+        case changes.Amend(amended, note):
+            return Outcome(amended(start.design), start.selection, note)
         case changes.MoveImage(matrix):
             if start.design.tracing is None:
                 raise InputError("there is no image to trace")

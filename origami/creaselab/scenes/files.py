@@ -104,20 +104,20 @@ def with_values(scene: Scene, values: Mapping[str, Any]) -> Scene:
             raise InputError(f"{name!r:.60} is not a key; write it as path.steps or bodies[0].size")
         steps = [int(index) if index else word for index, word in re.findall(r"\[(\d+)\]|(\w+)", name)]
         try:
-            scene = replace(Scene.of(_with_value(scene, steps, value)), source=scene.source)
+            scene = replace(Scene.of(with_value(scene, steps, value)), source=scene.source)
         except LookupError:
             raise KeyFault(name, "the scene has no such entry") from None
     return scene
 
 
-def _with_value(holder: Any, steps: list[Any], value: Any) -> Any:
+def with_value(holder: Any, steps: list[Any], value: Any) -> Any:
     if not steps:
         return value
     step, *rest = steps
     if isinstance(step, int):
         if not isinstance(holder, tuple):
             raise LookupError(step)
-        return [*holder[:step], _with_value(holder[step], rest, value), *holder[step + 1 :]]
+        return [*holder[:step], with_value(holder[step], rest, value), *holder[step + 1 :]]
     if isinstance(holder, Table):
         entries = {name: getattr(holder, name) for name in holder.given()}
         if isinstance(holder, Body):
@@ -126,4 +126,4 @@ def _with_value(holder: Any, steps: list[Any], value: Any) -> Any:
         entries = dict(holder or {})
     else:
         raise LookupError(step)
-    return entries | {step: _with_value(entries.get(step), rest, value)}
+    return entries | {step: with_value(entries.get(step), rest, value)}

@@ -27,6 +27,7 @@ Vector = tuple[float, float, float]
 LARGEST = 1e20
 """Past any real quantity, and short of where energies overflow."""
 AXES = ("x", "y", "z")
+MEANINGLESS = "this has a meaning only"
 
 
 class KeyFault(InputError):
@@ -107,7 +108,7 @@ class Table:
 
     def only_if(self, allowed: object, condition: str, *names: str) -> None:
         for name in () if allowed else self.given(*names):
-            raise KeyFault(name, f"this has a meaning only {condition}")
+            raise KeyFault(name, f"{MEANINGLESS} {condition}")
 
     def mapped(self, change: Callable[[Any], Any]) -> Self:
         """With `change` applied to every value at any depth, innermost first."""
@@ -119,6 +120,12 @@ class Table:
 
         changed: Self = change(replace(self, **{name: visit(getattr(self, name)) for name in self.given()}))
         return changed
+
+
+def described(kind: Callable[[Any], Stored], **facts: Any) -> Callable[[Any], Stored]:
+    """Gives a kind the attributes that the editor builds its control from."""
+    vars(kind).update(facts)
+    return kind
 
 
 def expected(what: str, value: Any) -> InputError:
@@ -151,7 +158,7 @@ def quantity(
             )
         return number
 
-    return read
+    return described(read, dimension=dimension)
 
 
 def positive(dimension: Dimension | None = None) -> Callable[[Any], float]:
@@ -193,7 +200,7 @@ def choice(*words: str, **synonyms: str) -> Callable[[Any], str]:
             raise InputError(f"{value!r:.60} is not a choice here; {advice(word, words)}")
         return meanings[word]
 
-    return read
+    return described(read, words=words)
 
 
 def file(value: Any) -> Path:
@@ -222,7 +229,7 @@ def several(
                 found.append(kind(entry))
         return tuple(found)
 
-    return read
+    return described(read, each=kind)
 
 
 def vector(dimension: Dimension | None = None) -> Kind:
