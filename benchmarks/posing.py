@@ -22,9 +22,9 @@ from creaselab_lattice.skin.solver import FRAME_ITERATIONS, SkinSolver
 BONES, BONE_LENGTH, FRAMES, TARGET_RATE = 8, 3.0, 240, 60
 
 
-def limb(vertices: int) -> Skin:
+def limb(vertices: int, bones: int = BONES) -> Skin:
     """An open tube of radius 1 along y, with square cells, and up to four bones at each vertex."""
-    length = BONES * BONE_LENGTH
+    length = bones * BONE_LENGTH
     around = round(math.sqrt(vertices * 2 * math.pi / length))
     rings = math.ceil(vertices / around)
     ring, step = np.divmod(np.arange(rings * around), around)
@@ -32,13 +32,13 @@ def limb(vertices: int) -> Skin:
     here = np.arange((rings - 1) * around)
     after = here - here % around + (here + 1) % around
     triangles = np.hstack([[here, after, after + around], [here, after + around, here + around]]).T
-    weights = np.maximum(0, 2 - abs(heights[:, None] / BONE_LENGTH - 0.5 - np.arange(BONES))) ** 6
+    weights = np.maximum(0, 2 - abs(heights[:, None] / BONE_LENGTH - 0.5 - np.arange(bones))) ** 6
     return skin_on_joints(
         np.column_stack([np.cos(angles), heights, -np.sin(angles)]),
         triangles,
         csr_array(weights / weights.sum(axis=1, keepdims=True)),
-        np.outer(np.arange(BONES), (0, BONE_LENGTH, 0)),
-        np.arange(BONES) - 1,
+        np.outer(np.arange(bones), (0, BONE_LENGTH, 0)),
+        np.arange(bones) - 1,
     )
 
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from creaselab_lattice.skin.quaternions import lengths_of, unit
 from creaselab_lattice.skin.skin import Skin
+from creaselab_lattice.skin.surface import Surface
 from creaselab_mesh.arrays import Floats, Ints
 
 SHORTEST_BONE = 1e-4
@@ -26,9 +27,13 @@ def skin_on_joints(
     np.add.at(spans, parents[children], joints[children] - joints[parents[children]])
     spans /= np.bincount(parents[children], minlength=len(joints)).clip(1)[:, None]
     shortest, columns = SHORTEST_BONE * np.linalg.norm(np.ptp(points, axis=0)), weights.tocsc()
+    areas = Surface(points, triangles).areas
     for bone in np.flatnonzero(lengths_of(spans) <= shortest):
         own = slice(*columns.indptr[bone : bone + 2])
-        offsets, shares = points[columns.indices[own]] - joints[bone], columns.data[own]
+        offsets, shares = (
+            points[columns.indices[own]] - joints[bone],
+            columns.data[own] * areas[columns.indices[own]],
+        )
         middle = shares @ offsets
         direction = unit(middle) * (lengths_of(middle) > shortest * shares.sum())
         spans[bone] = direction * (offsets @ direction).max(initial=0)

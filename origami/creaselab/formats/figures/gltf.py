@@ -1,7 +1,8 @@
 """The source's glTF, with the springs' work added as a corrective morph target for each frame.
 
 The skeleton, materials, textures and other animations stay. A target is applied before skinning, so it holds
-the correction taken back through each vertex's blended matrix.
+the correction taken back through each vertex's blended matrix. Near half a turn that is all but flat, so
+a mesh with such a joint is baked instead: it loses its skin, and its targets are the frames themselves.
 """
 
 from __future__ import annotations
@@ -9,24 +10,25 @@ from __future__ import annotations
 import copy
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from creaselab.formats.models.gltf import GltfBuffer, Json
 from creaselab.formats.readers.gltf.asset import Asset
-from creaselab.formats.readers.gltf.figure import Figure, Part
+from creaselab.formats.readers.gltf.figure import Figure, Part, influence_sets
 from creaselab.formats.readers.gltf.nodes import Animation
-from creaselab_lattice.skin.skin import applied
+from creaselab_lattice.skin.quaternions import lengths_of, turned, unit
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
 IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"RIFF": "webp", b"\xabKTX": "ktx2"}
 NEGLIGIBLE = 1e-6
 """Of the model's size. A mesh that the springs move by less gets no targets."""
-FLATTEST = 1e-5
-"""A blended matrix that shrinks a direction by more has lost it."""
-LARGEST_MISS = 1e-3
-"""Of the model's size."""
+VISIBLE = 1e-4
+"""Of the pose's size."""
+FLATTEST = 0.1
+"""A blended matrix's determinant, over that of a rotation of its size."""
 
 
 def corrected_asset(
@@ -34,19 +36,27 @@ def corrected_asset(
 ) -> tuple[Json, bytearray]:
     """The JSON and the one buffer of a file that needs no other."""
     document, buffer = self_contained(figure.asset)
-    corrections = np.array(
-        [_correction(figure, animation, *frame) for frame in zip(times.tolist(), shapes, strict=True)]
-    )
+    frames = zip(times.tolist(), shapes, strict=True)
+    corrections = np.array([_correction(figure, animation, *frame) for frame in frames])
     meshes = copy.deepcopy(document["meshes"])
     for node in dict.fromkeys(part.node for part in figure.parts):
         parts = [part for part in figure.parts if part.node == node]
-        own = [corrections[:, part.vertices] for part in parts]
-        if max(abs(each).max() for each in own) > NEGLIGIBLE * figure.skin.size:
-            _add_targets(_own_mesh(document, meshes, node), buffer, own, parts[0], times)
-            if animation:
-                _drive_targets(document, buffer, figure, animation, parts[0], times)
-            else:
-                document["meshes"][document["nodes"][node]["mesh"]]["weights"][-1] = 1
+        targets = [{"POSITION": corrections[:, part.vertices]} for part in parts]
+        largest = np.max([abs(each["POSITION"]).max() for each in targets])
+        if largest <= NEGLIGIBLE * figure.skin.size:
+            continue
+        mesh, first = _own_mesh(document, meshes, node), parts[0]
+        if np.isnan(largest):
+            targets = [_baked(figure, part, animation, times, shapes) for part in parts]
+            first = _unskin(document, buffer, mesh, first, targets)
+        _add_targets(mesh, buffer, targets, first, times)
+        if animation:
+            _drive_targets(document, buffer, figure, animation, first, times)
+        else:
+            mesh["weights"][-1] = 1
+    _mend_weights(document, buffer, figure)
+    if played := [each for each in document.pop("animations", None) or [] if each.get("channels")]:
+        document["animations"] = played
     return document, buffer.data
 
 
@@ -71,25 +81,79 @@ def self_contained(asset: Asset) -> tuple[Json, GltfBuffer]:
     return document, buffer
 
 
+def _mend_weights(document: Json, buffer: GltfBuffer, figure: Figure) -> None:
+    """The corrections are for weights that sum to 1, as they were made to on reading."""
+    for node in {part.node for part in figure.parts if document["nodes"][part.node].get("skin") is not None}:
+        primitives = document["meshes"][int(document["nodes"][node]["mesh"])]["primitives"]
+        for primitive, part in zip(
+            primitives, (each for each in figure.parts if each.node == node), strict=True
+        ):
+            source = part.primitive.child("attributes")
+            keys = [f"WEIGHTS_{number}" for number in range(influence_sets(source))]
+            sets = np.array([figure.asset.floats(source, key, "VEC4") for key in keys])
+            sums = sets.sum(axis=(0, 2))
+            if abs(sums - 1).max() > NEGLIGIBLE:
+                primitive["attributes"] |= dict(
+                    zip(keys, map(buffer.add_array, sets / sums[:, None]), strict=True)
+                )
+
+
 def _correction(figure: Figure, animation: Animation | None, time: float, shape: Floats) -> Floats:
+    """(N, 3), with NaN where skinning is too flat to carry it."""
     skin, pose = figure.skin, figure.pose_at(animation, time)
-    blended = skin.blended(pose.transforms)
-    linear, moves = (
-        blended[:, :, :3],
-        shape - applied(blended, skin.points if pose.points is None else pose.points),
-    )
-    sizes = np.linalg.norm(linear, axis=(1, 2))
-    flat = abs(np.linalg.det(linear)) <= FLATTEST * sizes**3
-    back = np.empty_like(moves)
+    linear, moves = skin.blended(pose.transforms[:, :, :3]), shape - skin.skinned(pose)
+    flat = abs(np.linalg.det(linear)) <= FLATTEST * ((linear**2).sum(axis=(1, 2)) / 3) ** 1.5
+    back = np.zeros_like(moves, np.float32)
     back[~flat] = np.linalg.solve(linear[~flat], moves[~flat, :, None])[..., 0]
-    back[flat] = (np.linalg.pinv(linear[flat], FLATTEST) @ moves[flat, :, None])[..., 0]
-    misses = np.linalg.norm((linear @ back[..., None])[..., 0] - moves, axis=1)
-    for vertex in np.flatnonzero(misses > LARGEST_MISS * np.linalg.norm(np.ptp(shape, axis=0))):
-        raise InputError(
-            f"at {time:g} s, two bones of vertex {vertex} are exactly half a turn apart, and no morph target "
-            "can mend what skinning then flattens; turn the joint a degree less, or write OBJ or GIF"
+    back[flat & (lengths_of(moves) > VISIBLE * lengths_of(np.ptp(shape, axis=0)))] = np.nan
+    return back
+
+
+def _baked(
+    figure: Figure, part: Part, animation: Animation | None, times: Floats, shapes: Sequence[Floats]
+) -> dict[str, Floats]:
+    """Each frame's positions in the world, and its normals if the part has any."""
+    baked, attributes = (
+        {"POSITION": np.array([shape[part.vertices] for shape in shapes])},
+        part.primitive.child("attributes"),
+    )
+    if attributes.has("NORMAL"):
+        normals = unit(figure.asset.floats(attributes, "NORMAL", "VEC3", len(part.points)))
+        rotations = (figure.skin.rotations(figure.pose_at(animation, time)) for time in times.tolist())
+        baked["NORMAL"] = np.array(
+            [turned(unit(figure.skin.blended(each)[part.vertices]), normals) for each in rotations]
         )
-    return back.astype(np.float32)
+    return baked
+
+
+def _unskin(
+    document: Json, buffer: GltfBuffer, mesh: Json, part: Part, frames: list[dict[str, Floats]]
+) -> Part:
+    """Moves the mesh to a new node at the root, in its first frame's shape. `frames` become differences."""
+    for primitive, own in zip(mesh["primitives"], frames, strict=True):
+        kept = {
+            k: v
+            for k, v in primitive["attributes"].items()
+            if not k.startswith(("JOINTS", "WEIGHTS", "TANGENT"))
+        }
+        primitive["attributes"] = kept | {key: buffer.add_array(values[0]) for key, values in own.items()}
+        primitive["targets"] = []
+        own |= {key: values - values[0] for key, values in own.items()}
+    nodes = document["nodes"]
+    nodes[part.node].pop("skin", None)
+    nodes.append({"mesh": nodes[part.node].pop("mesh")})
+    if document.get("scenes"):
+        document["scenes"][int(document.get("scene") or 0)]["nodes"].append(len(nodes) - 1)
+    for animation in document.get("animations") or []:
+        _drop_weights_channel(animation, part.node)
+    return replace(part, node=len(nodes) - 1, targets=part.targets[:0], target_weights=np.empty(0))
+
+
+def _drop_weights_channel(animation: Json, node: int) -> None:
+    channels = ((each, each.get("target") or {}) for each in animation.get("channels") or [])
+    animation["channels"] = [
+        each for each, aim in channels if (aim.get("node"), aim.get("path")) != (node, "weights")
+    ]
 
 
 def _own_mesh(document: Json, originals: list[Json], node: int) -> Json:
@@ -105,10 +169,10 @@ def _own_mesh(document: Json, originals: list[Json], node: int) -> Json:
 
 
 def _add_targets(
-    mesh: Json, buffer: GltfBuffer, corrections: list[Floats], first: Part, times: Floats
+    mesh: Json, buffer: GltfBuffer, targets: list[dict[str, Floats]], first: Part, times: Floats
 ) -> None:
-    for primitive, own in zip(mesh["primitives"], corrections, strict=True):
-        added = [{"POSITION": buffer.add_array(frame)} for frame in own]
+    for primitive, own in zip(mesh["primitives"], targets, strict=True):
+        added = [{key: buffer.add_array(values[n]) for key, values in own.items()} for n in range(len(times))]
         primitive["targets"] = (primitive.get("targets") or []) + added
     mesh["weights"] = first.target_weights.tolist() + [0] * len(times)
     if isinstance(extras := mesh.setdefault("extras", {}), dict):
@@ -144,13 +208,9 @@ def _drive_targets(
             values = np.pad(own[0].values, ((0, 0), (0, 0), (0, len(times))))
         else:
             continue
+        _drop_weights_channel(keys, part.node)
         target = {"node": part.node, "path": "weights"}
-        kept = [
-            each
-            for each in keys.get("channels") or []
-            if {k: (each.get("target") or {}).get(k) for k in target} != target
-        ]
         keys["samplers"] = keys.get("samplers") or []
-        keys["channels"] = [*kept, {"sampler": len(keys["samplers"]), "target": target}]
+        keys["channels"].append({"sampler": len(keys["samplers"]), "target": target})
         inputs, outputs = buffer.add_array(moments, None), buffer.add_array(values.ravel(), None)
         keys["samplers"].append({"input": inputs, "output": outputs, "interpolation": interpolation})

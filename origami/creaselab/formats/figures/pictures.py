@@ -68,12 +68,12 @@ def draw_figure(figure: Figure, shapes: Sequence[Floats], view: View) -> Iterato
     ink, unused = np.array(DARK_INK, np.uint8) if view.creases else None, np.zeros(3, np.uint8)
     for shape in shapes:
         pixels = np.full((height, width, 3), parse_colour(view.background), np.uint8)
-        surface = _surface(shape, figure.skin.triangles, joined, np.flatnonzero(plain))
+        surface = mesh_surface(shape, figure.skin.triangles, joined, np.flatnonzero(plain))
         draw_surface(pixels, surface, camera, unused, unused, ink, textures=textures, moving=len(shapes) > 1)
         yield Image.fromarray(pixels)
 
 
-def _surface(positions: Floats, triangles: Ints, joined: Ints, lined: Ints) -> Surface:
+def mesh_surface(positions: Floats, triangles: Ints, joined: Ints, lined: Ints) -> Surface:
     """Each triangle has corners of its own, and so its own place in textures. `lined` show their sides."""
     corners, count = positions[triangles], len(triangles)
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

@@ -223,9 +223,7 @@ class _Gatherer:
         ]
 
     def _influences(self, primitive: Entry, count: int, joint_count: int) -> tuple[Ints, Floats]:
-        attributes, sets = primitive.child("attributes"), 1
-        while attributes.has(f"JOINTS_{sets}"):
-            sets += 1
+        sets = influence_sets(attributes := primitive.child("attributes"))
         joints = np.hstack(
             [self.asset.integers(attributes, f"JOINTS_{n}", "VEC4", count) for n in range(sets)]
         )
@@ -249,6 +247,14 @@ class _Gatherer:
                 f"{primitive.place}: the weights of {mended:,} vertices were scaled to sum to 1."
             )
         return joints, weights / sums
+
+
+def influence_sets(attributes: Entry) -> int:
+    """How many JOINTS_n there are. The first is counted even if it is missing, so that reading it says so."""
+    sets = 1
+    while attributes.has(f"JOINTS_{sets}"):
+        sets += 1
+    return sets
 
 
 def _parent_bones(nodes: Nodes, bone_nodes: Ints) -> Ints:
