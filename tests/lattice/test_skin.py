@@ -83,6 +83,7 @@ def test_a_bend_is_the_same_wherever_it_is_and_at_any_size():
     [
         {},
         {"blend": 0.01},
+        {"blend": 0.01, "radius": 0.4, "along": 11},
         {"blend": 8, "smooth": False},
         {"around": 6, "along": 4, "blend": 4},
         {"radius": 0.1, "around": 12, "along": 21},
@@ -127,7 +128,7 @@ def skews(flex, torque):
 
 def test_a_zero_rest_angle_skews_the_mesh_and_each_cure_reduces_that():
     uncured, by_flex, by_torque, by_both = (skews(f, k) for k in (0, 0.1) for f in ("flat", "u"))
-    assert uncured.max() > 0.2
+    assert min(uncured[0], uncured[-1]) > max(0.2, 0.9 * uncured.max(), 2 * uncured[16])
     assert max(by_flex.max(), by_torque.max()) < uncured.max() / 2
     assert by_both.mean() < min(by_flex.mean(), by_torque.mean())
     assert skews("flat", 1).max() < by_torque.max() / 2

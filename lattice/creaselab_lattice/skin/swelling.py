@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from creaselab_lattice.skin.quaternions import lengths_of
 from creaselab_lattice.skin.springs import Placed, Rest, Springs
 from creaselab_lattice.skin.surface import diffused
 from creaselab_mesh.arrays import Floats
 
 REACH = 0.5
-"""How far from a joint the skin swells, in the limb's radii."""
+"""How far from a joint the skin swells, in the limb's radii. In a coarse mesh it is at least one edge."""
 LEAST_WEIGHT = 2e-3
 BONES_AT_ONCE = 16
 GAIN = 0.6
@@ -26,7 +27,9 @@ class Swelling:
 
     def __init__(self, springs: Springs, bind: Placed) -> None:
         self._springs, self._surface = springs, (surface := springs.surface)
-        columns, inertias = springs.skin.weights.tocsc(), surface.areas / (REACH * springs.radii) ** 2
+        reaches, spans = REACH * springs.radii, np.subtract(*surface.points[surface.edges.T])
+        np.maximum.at(reaches, surface.edges.ravel(), lengths_of(spans).repeat(2))
+        columns, inertias = springs.skin.weights.tocsc(), surface.areas / reaches**2
         parts = []
         for first in range(0, columns.shape[1], BONES_AT_ONCE):
             sharp = columns[:, first : first + BONES_AT_ONCE].toarray()

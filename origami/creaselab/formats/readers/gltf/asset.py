@@ -107,6 +107,8 @@ class Asset:
     def __init__(self, path: Path) -> None:
         self.folder = path.parent
         data = _read(path)
+        if not data.strip():
+            raise InputError("the file is empty")
         text, binary = _unpacked(data) if data.startswith(b"glTF") else (data, None)
         if binary is None and path.suffix.lower() == ".glb" and b"{" not in text[:16]:
             raise InputError("this is no GLB file: it does not begin with 'glTF'")
