@@ -37,7 +37,7 @@ def corrected_asset(
     """The JSON and the one buffer of a file that needs no other."""
     document, buffer = self_contained(figure.asset)
     frames = zip(times.tolist(), shapes, strict=True)
-    corrections = np.array([_correction(figure, animation, *frame) for frame in frames])
+    corrections = np.array([_correction(figure, animation, *frame).astype(np.float32) for frame in frames])
     meshes = copy.deepcopy(document["meshes"])
     for node in dict.fromkeys(part.node for part in figure.parts):
         parts = [part for part in figure.parts if part.node == node]
@@ -103,7 +103,7 @@ def _correction(figure: Figure, animation: Animation | None, time: float, shape:
     skin, pose = figure.skin, figure.pose_at(animation, time)
     linear, moves = skin.blended(pose.transforms[:, :, :3]), shape - skin.skinned(pose)
     flat = abs(np.linalg.det(linear)) <= FLATTEST * ((linear**2).sum(axis=(1, 2)) / 3) ** 1.5
-    back = np.zeros_like(moves, np.float32)
+    back = np.zeros_like(moves)
     back[~flat] = np.linalg.solve(linear[~flat], moves[~flat, :, None])[..., 0]
     back[flat & (lengths_of(moves) > VISIBLE * lengths_of(np.ptp(shape, axis=0)))] = np.nan
     return back
