@@ -89,7 +89,7 @@ def test_a_later_version_is_refused_before_its_keys():
 @pytest.mark.parametrize(("encoding", "ends"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\r")])
 def test_however_it_was_saved(tmp_path, encoding, ends):
     path = tmp_path / "scene.toml"
-    path.write_bytes(f'title = "Café"\n{STRIP}'.replace("\n", ends).encode(encoding))
+    path.write_bytes(f'title =\N{NO-BREAK SPACE}"Café"\n{STRIP}'.replace("\n", ends).encode(encoding))
     assert Scene.load(path) == Scene(title="Café", bodies=[{"rectangle": [0.1, 0.02]}])
 
 

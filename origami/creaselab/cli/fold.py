@@ -92,6 +92,9 @@ def run(arguments: argparse.Namespace) -> int:
     design = load_design(arguments)
     if arguments.strain_limit is not None:
         design = replace(design, material=replace(design.material, strain_limit=arguments.strain_limit))
+    if design.scene and design.scene.given("bodies", "creases", "supports", "loads", "gravity"):
+        note = "of its scene, only the stitches within the sheet act here; `creaselab run` does the rest"
+        print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
     animated = any(path.suffix.lower() in ANIMATED for path in outputs)
     with progress_bar("Folding") as progress:
         model = fold(

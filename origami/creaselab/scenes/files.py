@@ -20,6 +20,7 @@ from creaselab.scenes.keys import KeyFault, Table
 from creaselab.scenes.schema import Body, Relative, Scene
 from creaselab_mesh.errors import InputError
 
+_QUOTED_OR_HARD_SPACE = re.compile("\"[^\"\n]*\"|'[^'\n]*'|\N{NO-BREAK SPACE}")
 _TOML_LINE = re.compile(rb"^\s*\[\[?\s*bodies\s*\]", re.MULTILINE)
 
 
@@ -37,12 +38,14 @@ def load_scene(path: Path) -> Scene:
         data = read_bytes(path)
         if path.suffix.lower() == ".toml" or _TOML_LINE.search(data):
             scene = Scene.of(parse_toml(data))
-            return replace(scene._read_from(path), source=path)
+            return scene._read_from(path)
     return replace(scene_of(load(path)), source=path)
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:
     text = with_plain_line_ends(decode_text(data))
+    # Text pasted from a web page has no-break spaces, which TOML allows only inside quotes.
+    text = _QUOTED_OR_HARD_SPACE.sub(lambda found: found[0] if len(found[0]) > 1 else " ", text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

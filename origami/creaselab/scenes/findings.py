@@ -58,7 +58,11 @@ class Findings:
             "modes": [],
             "poisson_ratio": None,
         }
-        self.notes: list[str] = []
+        self.notes = [
+            f"the pins of {part.shape.name} act only in fold; a scene holds it with supports"
+            for part in structure.parts
+            if part.shape.design and part.shape.design.pins
+        ]
         self.stable_shapes: tuple[Floats, ...] = ()
         self.mode_shapes: tuple[Floats, ...] = ()
 

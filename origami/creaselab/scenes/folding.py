@@ -11,6 +11,7 @@ from creaselab.scenes.structure import Structure
 from creaselab_lattice.seams import Seams
 from creaselab_lattice.triangulate import spacing_for
 from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.errors import InputError
 
 UNREFINED = 10.0
 """Of the sheet's size: an edge length that adds no vertex."""
@@ -28,7 +29,8 @@ def stitched_mesh(design: Design, spacing: float | None) -> tuple[Triangulation,
     try:
         structure = Structure.of(Scene(bodies=(body,)))
     except KeyFault as fault:
-        raise KeyFault(fault.key.removeprefix("bodies[0].pattern."), fault.cause) from None
+        key = fault.key.removeprefix("bodies[0].pattern.")
+        raise InputError(f"{design.scene.source or 'the design'}: {key}: {fault.cause}") from None
     (part,) = structure.parts
     if not len(structure.seams.pairs) or not part.mesh:
         return None

@@ -437,7 +437,8 @@ class Scene(Table):
 
     def _read_from(self, path: Path) -> Scene:
         folder = path.resolve().parent
-        return self.mapped(lambda value: (folder / value).resolve() if isinstance(value, Path) else value)
+        found = self.mapped(lambda value: (folder / value).resolve() if isinstance(value, Path) else value)
+        return replace(found, source=path)
 
     def _written_to(self, path: Path) -> Scene:
         folder = path.resolve().parent
