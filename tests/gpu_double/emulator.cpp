@@ -1,9 +1,12 @@
 // Runs the GPU's own source on the CPU. Each CUDA thread is a fibre, which gives way only at a barrier.
 // Running the threads in the opposite order gives other results if a barrier is missing.
+#undef _FORTIFY_SOURCE  // which forbids a jump to another stack
 #include <math.h>
+#include <setjmp.h>
 #include <ucontext.h>
 
 #include <cstring>
+#include <deque>
 #include <functional>
 #include <string>
 #include <tuple>
@@ -42,44 +45,58 @@ static bool slots_may_spill;
 constexpr std::size_t shared_capacity = 1 << 20, guard_bytes = 1 << 12, stack_bytes = 1 << 16;
 float4 block_memory[shared_capacity / sizeof(float4)];
 
+// swapcontext makes a system call, so a context only starts each fibre, and jumps do the rest.
 struct Fibre {
-    ucontext_t context;
+    jmp_buf place;
     std::vector<char> stack = std::vector<char>(stack_bytes);
     bool ended;
 };
-static std::vector<Fibre> fibres;
-static ucontext_t scheduler;
+static std::deque<Fibre> fibres;
+static jmp_buf scheduler;
 static std::function<void()> kernel_call;
 
-static void __syncthreads() { swapcontext(&fibres[threadIdx.x].context, &scheduler); }
+__attribute__((noinline)) static void jump(jmp_buf from, jmp_buf to) {
+    if (!_setjmp(from)) _longjmp(to, 1);
+}
 
-static void run_thread() {
-    kernel_call();
-    fibres[threadIdx.x].ended = true;
+static void __syncthreads() { jump(fibres[threadIdx.x].place, scheduler); }
+
+static void serve() {
+    for (;;) {
+        __syncthreads();
+        kernel_call();
+        fibres[threadIdx.x].ended = true;
+    }
+}
+
+static void add_fibre() {
+    threadIdx.x = int(fibres.size());
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack.ss_sp = fibres.emplace_back().stack.data();
+    context.uc_stack.ss_size = stack_bytes;
+    context.uc_link = nullptr;
+    makecontext(&context, serve, 0);
+    if (!_setjmp(scheduler)) setcontext(&context);
 }
 
 static const char* run_block(std::size_t shared_bytes, bool backwards) {
     // All ones is NaN in either precision, so that a read before a write shows.
     unsigned char* const shared = reinterpret_cast<unsigned char*>(block_memory);
     std::memset(shared, 0xff, shared_bytes + guard_bytes);
-    for (int thread = 0; thread < blockDim.x; ++thread) {
-        Fibre& fibre = fibres[thread];
-        getcontext(&fibre.context);
-        fibre.context.uc_stack.ss_sp = fibre.stack.data();
-        fibre.context.uc_stack.ss_size = stack_bytes;
-        fibre.context.uc_link = &scheduler;
-        fibre.ended = false;
-        makecontext(&fibre.context, run_thread, 0);
-    }
+    for (int thread = 0; thread < blockDim.x; ++thread) fibres[thread].ended = false;
     int ended = 0;
     while (ended == 0) {
         for (int turn = 0; turn < blockDim.x; ++turn) {
             threadIdx.x = backwards ? blockDim.x - 1 - turn : turn;
-            swapcontext(&scheduler, &fibres[threadIdx.x].context);
+            jump(scheduler, fibres[threadIdx.x].place);
             ended += fibres[threadIdx.x].ended;
         }
     }
-    if (ended != blockDim.x) return "some threads wait at a barrier that others never reach";
+    if (ended != blockDim.x) {
+        fibres.clear();
+        return "some threads wait at a barrier that others never reach";
+    }
     for (std::size_t n = 0; n < guard_bytes; ++n) {
         if (shared[shared_bytes + n] != 0xff) return "a block wrote past its shared memory";
     }
@@ -124,7 +141,7 @@ extern "C" const char* launch(
 #define BINDS(kernel) || (std::string(name) == #kernel && bind(kernel<>, arguments, size))
     if (!(false FOR_EACH_KERNEL(BINDS))) return "the arguments do not fit the kernel";
     if (shared_bytes + guard_bytes > shared_capacity) return "too much shared memory";
-    if (int(fibres.size()) < threads) fibres.resize(threads);
+    while (int(fibres.size()) < threads) add_fibre();
     blockDim.x = threads;
     for (int turn = 0; turn < blocks; ++turn) {
         blockIdx.x = backwards ? blocks - 1 - turn : turn;

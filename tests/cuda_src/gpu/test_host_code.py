@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -80,6 +81,20 @@ def test_a_step_is_one_launch_for_all_bodies_and_the_arrays_stay_on_the_device(i
     dynamics.settle(np.ones(3, bool))
     one_array = 16 * sum(len(each.masses) for each in lattices)
     assert driver.bytes_up + driver.bytes_down < one_array
+
+
+def test_a_kernel_is_compiled_once_for_each_set_of_terms(install_driver, monkeypatch):
+    install_driver()
+    compiled, real = [], compiler.compile_to_fit
+    monkeypatch.setattr(compiler, "compile_to_fit", lambda *given: compiled.append(given[1]) or real(*given))
+    paper = miura(2)
+    for lattice in (paper, miura(3), replace(paper, terms=paper.terms[:1])):
+        moving(loader.shared_gpu(), [lattice])
+    assert [each.terms for each in compiled if each.kernel == "verlet_step"] == [
+        ("LinearSpring", "Membrane", "VertexArmSpring"),
+        ("LinearSpring",),
+    ]
+    assert [each.terms for each in compiled if each.kernel == "survey"] == [()]
 
 
 def test_memory_is_given_back(install_driver):
