@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +25,12 @@ from creaselab_kernels.layout import TERMS
 from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_lattice.solvers.dynamics import Dynamics
 
-PARITY = Path(__file__).parent.parent / "tests" / "cuda_src" / "gpu" / "test_parity.py"
+TESTS = Path(__file__).parent.parent / "tests" / "cuda_src" / "gpu"
+PARITY = TESTS / "test_parity.py", *sorted(TESTS.glob("test_*_on_gpu.py"))
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
 SANITIZED = "each_term or each_method or conjugate"
-SHORTEST_TIMING = 0.5
+SHORTEST_TIMING, LONGEST_TEST, LONGEST_FOLD = 0.5, 180, 5
+"""Seconds. A solver is tried on no larger sheet once a fold has taken the last."""
 
 Row = tuple[str, str, str, bool | None]
 """What, the result, the target, and whether it was met."""
@@ -35,7 +39,7 @@ Row = tuple[str, str, str, bool | None]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vertices", type=int, default=1_000_000, help="of the large lattice")
-    parser.add_argument("--only", choices=["tests", "speed"])
+    parser.add_argument("--only", choices=["tests", "speed", "folds"])
     arguments = parser.parse_args()
     try:
         gpu = shared_gpu()
@@ -43,7 +47,7 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 2
     print(f"{gpu.model}, {gpu.architecture}, {gpu.bytes_per_second / 1e9:.0f} GB/s at peak, {gpu.compiler}")
-    parts = {"tests": tests(), "speed": speeds(gpu, arguments.vertices)}
+    parts = {"tests": tests(), "speed": speeds(gpu, arguments.vertices), "folds": folds(arguments.vertices)}
     missed = False
     for name, rows in parts.items():
         for what, result, target, met in rows if arguments.only in (name, None) else ():
@@ -53,21 +57,28 @@ def main() -> int:
 
 
 def tests() -> Iterator[Row]:
-    pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", str(PARITY)]
-    yield passes("Parity with the CPU", pytest)
+    """Side by side, since they time nothing."""
+    pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *map(str, PARITY)]
+    commands = {"Parity with the CPU": pytest}
     for tool in SANITIZERS:
         sanitizer = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
-        yield passes(f"compute-sanitizer {tool}", [*sanitizer, *pytest, "-k", SANITIZED])
+        commands[f"compute-sanitizer {tool}"] = [*sanitizer, *pytest, "-k", SANITIZED]
+    with ThreadPoolExecutor(len(commands)) as pool:
+        yield from pool.map(passes, commands, commands.values())
 
 
 def passes(what: str, command: list[str]) -> Row:
     if not shutil.which(command[0]):
         return what, "not installed", "no fault", False
     environment = {**os.environ, "CREASELAB_TEST_GPU": "1"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    try:
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=LONGEST_TEST)
+    except subprocess.TimeoutExpired:
+        return what, f"not done in {LONGEST_TEST} s", "no fault", False
     if done.returncode:
         print((done.stdout + done.stderr)[-2000:], file=sys.stderr)
-    return what, "failed" if done.returncode else "passed", "no fault", not done.returncode
+        return what, "failed", "no fault", False
+    return what, " ".join(re.findall(r"\d+ passed", done.stdout)), "no fault", True
 
 
 def speeds(gpu: Gpu, vertices: int) -> Iterator[Row]:
@@ -84,13 +95,20 @@ def speeds(gpu: Gpu, vertices: int) -> Iterator[Row]:
     yield what, f"{step / floor:.2f} times", "at most 2", step <= 2 * floor
     yield "  faster than two CPU cores", f"{gain:.0f} times", "at least 100", gain >= 100
 
-    design = miura_design(vertices // 100)
+
+def folds(most_vertices: int) -> Iterator[Row]:
+    """Whole folds of growing sheets, which show where `auto` should change over."""
     for solver in ("dynamic", "equilibrium"):
-        cuda, cpu = (
-            creaselab.fold(design, 95, solver=solver, backend=each).report for each in ("cuda", "cpu")
-        )
-        what = f"Whole {solver} fold, {cpu.vertices:,} vertices, CPU / GPU"
-        yield what, f"{cpu.solve_seconds:.2f} s / {cuda.solve_seconds:.2f} s", "converges", cuda.converged
+        creaselab.fold(miura_design(100), 95, solver=solver, backend="cuda")  # compiles
+        vertices, seconds = 1000, 0.0
+        while vertices <= most_vertices and seconds < LONGEST_FOLD:
+            design = miura_design(vertices)
+            cuda, cpu = (
+                creaselab.fold(design, 95, solver=solver, backend=each).report for each in ("cuda", "cpu")
+            )
+            what = f"Whole {solver} fold, {cpu.vertices:,} vertices, CPU / GPU"
+            yield what, f"{cpu.solve_seconds:.2f} s / {cuda.solve_seconds:.2f} s", "converges", cuda.converged
+            vertices, seconds = 3 * vertices, max(cpu.solve_seconds, cuda.solve_seconds)
 
 
 def miura_design(vertices: int) -> creaselab.Design:
