@@ -87,6 +87,8 @@ def rows_of(result: Result) -> dict[str, str]:
         rows["Stitches"] = f"{report['stitches']:,}, off by {1000 * report['stitch_gap_max']:.2g} mm at most"
     if report["strain_max"] is not None:
         rows["Strain"] = f"{report['strain_max']:.2%} at most"
+    if report["crossings"]:
+        rows["Crossings"] = f"{report['crossings']:,}: sheets pass through themselves or each other"
     rows["Solver"] = f"{report['backend']}: {report['vertices']:,} vertices, {report['solve_seconds']:.2f} s"
     return rows
 

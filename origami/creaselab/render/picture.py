@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 
 
 def draw_pictures(
-    mesh: Triangulation, states: Sequence[Floats], view: View, percent: float = 100.0
+    mesh: Triangulation, states: Sequence[Floats], view: View, percent: float = 100.0, steady_from: int = -1
 ) -> Iterator[Image]:
-    """A picture of each state, with one strain scale, and from the direction that suits the last."""
+    """A picture of each state, with one strain scale, and from the direction that suits the last.
+
+    The camera closes in on the model until the state `steady_from`, and then stays.
+    """
     from PIL import Image
 
     width, height = view.pixels
@@ -36,7 +39,9 @@ def draw_pictures(
     else:
         orientation = orbit(view.azimuth, view.elevation)
     orientation = orbit(0, 90, view.roll) @ orientation
-    cameras = follow_states(orientation, states, width, height - legend_height(height) * by_strain)
+    framed = [*states[:steady_from], np.concatenate(states[steady_from:])]
+    cameras = follow_states(orientation, framed, width, height - legend_height(height) * by_strain)
+    cameras += cameras[-1:] * (len(states) - len(framed))
     scale = strain_scale(max(triangle_strains(mesh, state).max() for state in states)) if by_strain else 0.0
     sides, background = [parse_colour(view.front), parse_colour(view.back)], parse_colour(view.background)
     front, back = np.array(sides, np.uint8)

@@ -45,7 +45,10 @@ def encode_animation(result: Result, view: View) -> bytes:
     count = len(result.frames)
     chosen = np.linspace(0, count - 1, min(count, MOST_ANIMATED)).round().astype(int)
     states, scene = [result.frames[number].positions for number in chosen], result.scene
-    return encode_gif(result.frames[-1]._mesh, states, upright(view), scene.title, scene.assembly.fold)
+    # A camera that followed a model under load would hide how far it gives.
+    assembled = min(sum(result.frames[number].stage == "assembly" for number in chosen), len(chosen) - 1)
+    mesh = result.frames[-1]._mesh
+    return encode_gif(mesh, states, upright(view), scene.title, scene.assembly.fold, assembled)
 
 
 def encode_plot(result: Result, table: Mapping[str, Floats]) -> bytes:

@@ -36,10 +36,15 @@ def encode_png(
 
 
 def encode_gif(
-    mesh: Triangulation, states: Sequence[Floats], view: View, title: str, percent: float = 100.0
+    mesh: Triangulation,
+    states: Sequence[Floats],
+    view: View,
+    title: str,
+    percent: float = 100.0,
+    steady_from: int = -1,
 ) -> bytes:
     """A loop through the states that pauses on the first and on the last."""
-    frames = list(draw_pictures(mesh, states, view, percent))
+    frames = list(draw_pictures(mesh, states, view, percent, steady_from))
     durations = [int(np.clip(round(FOLD_MILLISECONDS / len(frames), -1), *FRAME_MILLISECONDS))] * len(frames)
     durations[0], durations[-1] = FIRST_PAUSE_MILLISECONDS, LAST_PAUSE_MILLISECONDS
     return gif_of(frames, durations, view, title)
