@@ -197,19 +197,25 @@ class Contacts {
     }
   }
 
-  // The share of the straight way along which no gap falls under a tenth of itself, or of its reach.
+  // The share of the straight way along which no gap falls under a tenth of the most squeezed one, each in
+  // its own reaches. So layers that are a hair apart may slide onto each other.
   double safe_share(const Shape& start, const Shape& end) {
     constexpr double kKept = 0.1, kCloseEnough = 0.2;
-    double share = 1;
+    std::vector<std::pair<const Pair*, Closest>> suspects;
+    double squeeze = 1, share = 1;
     for (Pair& pair : pairs.between(start, end)) {
-      const Quad x = quad_of(start, pair.corners), y = quad_of(end, pair.corners);
-      if (stays_apart(pair, x, y, kKept * pair.reach)) continue;
+      const Quad x = quad_of(start, pair.corners);
+      if (stays_apart(pair, x, quad_of(end, pair.corners), kKept * pair.reach)) continue;
       const Closest now = closest(pair.kind, x);
-      const double gap = std::min(now.distance, pair.reach);
-      if (!(gap > 0)) return 0;
-      pair.direction = now.normal;
+      if (!(now.distance > 0)) return 0;
+      pair.direction = now.normal, squeeze = std::min(squeeze, now.distance / pair.reach);
+      suspects.emplace_back(&pair, now);
+    }
+    for (const auto& [pair, now] : suspects) {
+      const Quad x = quad_of(start, pair->corners), y = quad_of(end, pair->corners);
       const Quad v{y[0] - x[0], y[1] - x[1], y[2] - x[2], y[3] - x[3]};
-      share = approach(pair.kind, x, v, now, kKept * gap, kCloseEnough * gap, share).time;
+      const double gap = squeeze * pair->reach;
+      share = approach(pair->kind, x, v, now, kKept * gap, kCloseEnough * gap, share).time;
     }
     return share;
   }

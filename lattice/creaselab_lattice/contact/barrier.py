@@ -45,15 +45,17 @@ class Contact:
         friction: float = 0.0,
         *,
         force: float | None = None,
+        load: float = 0.0,
         taper: float = TAPER,
     ) -> None:
         """`friction` is Coulomb's coefficient. A pair that bears `force` newtons keeps 57% of its reach.
 
-        The default force is about what folds the lattice in half, or what holds a share of its weight.
+        The default force is about what folds the lattice in half, or what holds a share of its weight,
+        or else `load`, if that is more.
         """
         self.surface, self._friction = surface, friction
         self.force = force or max(
-            lattice.stiffness * lattice.radius, WEIGHT_BORNE * float(lattice.masses.sum())
+            lattice.stiffness * lattice.radius, WEIGHT_BORNE * float(lattice.masses.sum()), load
         )
         count = len(surface.rest)
         self._contacts = Contacts(
@@ -75,7 +77,7 @@ class Contact:
         return Touches(corners.reshape(-1, 4), weights.reshape(-1, 4), gaps, reaches, self.force * forces)
 
     def safe_share(self, start: Floats, end: Floats) -> float:
-        """How much of the straight way leaves a tenth of every gap. Shapes are (N, 3) or (N, 4)."""
+        """How much of the straight way leaves a tenth of the least gap. Shapes are (N, 3) or (N, 4)."""
         return self._contacts.safe_share(rows_of_four(start), rows_of_four(end))
 
     def begin(self, positions: Floats) -> None:

@@ -13,6 +13,8 @@ from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
 PAPER_FRICTION = 0.3
+PARTING = 0.004
+"""Of half a triangle's height, so that parting a cut hardly strains it."""
 MOST_BLOCKS, BLOCK_SPACING, LEAST_BLOCK = 6, 0.1, 0.1
 """Places that are told of are this share of the sheet's diagonal apart, and bear this share of the worst."""
 
@@ -54,10 +56,6 @@ def partings(mesh: Triangulation, thickness: float) -> Floats:
     np.minimum.at(heights, mesh.edges, (mesh.areas[mesh.edge_triangles[:, 0]] / mesh.lengths)[:, None])
     widths = np.minimum(thickness / 2, PARTING * heights) * (counts[places.ravel()] > 1)
     return np.asarray(inward * widths[:, None])
-
-
-PARTING = 0.004
-"""Of half a triangle's height, so that parting hardly strains it."""
 
 
 def blocks(mesh: Triangulation, touches: Touches) -> tuple[Block, ...]:

@@ -9,6 +9,9 @@ import numpy as np
 
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
 
+SHUT = 0.01
+"""Of the thickness: a stitch that starts shorter than this is a weld."""
+
 
 def no_pairs() -> Ints:
     return np.empty((0, 2), int)
@@ -58,10 +61,6 @@ class Surface(FrozenArrays):
         return replace(
             self, seams=np.vstack([self.seams, pairs[~shut]]), welds=np.vstack([self.welds, pairs[shut]])
         )
-
-
-SHUT = 0.01
-"""Of the thickness: a stitch that starts shorter than this is a weld."""
 
 
 def labels(count: int, pairs: Ints) -> Ints:

@@ -13,7 +13,8 @@ from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.direct import DirectSolver
 from creaselab_lattice.engine.iterative import IterativeSolver
-from creaselab_lattice.engine.statics import Point, Statics
+from creaselab_lattice.engine.linear import LinearSolver
+from creaselab_lattice.engine.statics import Point, Statics, inner
 from creaselab_lattice.lattice import Drive, Lattice
 from creaselab_lattice.terms.gauges import gauges
 from creaselab_mesh.arrays import Floats, Ints
@@ -65,7 +66,18 @@ class Guard(Protocol):
         """As that of `Statics`."""
 
 
+class Tether(NamedTuple):
+    """A spring on one linear measure of the whole shape, which would fill the matrix if it were a term."""
+
+    row: Floats
+    """(N, 4)."""
+    end: float
+    stiffness: float
+
+
 class GuardedStatics(Statics):
+    tether: Tether | None = None
+
     def __init__(self, device: Device, lattice: Lattice, guard: Guard) -> None:
         super().__init__(device, lattice)
         self.lattice, self.guard = lattice, guard
@@ -79,7 +91,14 @@ class GuardedStatics(Statics):
 
     def unguarded(self, drive: Drive, positions: Floats, last_angles: Floats) -> Point:
         """Far cheaper, and its energy is never higher."""
-        return super().evaluate(drive, positions, last_angles)
+        point = super().evaluate(drive, positions, last_angles)
+        if not self.tether:
+            return point
+        row, end, stiffness = self.tether
+        miss = inner(row, positions) - end
+        return point._replace(
+            energy=point.energy + stiffness * miss**2 / 2, gradient=point.gradient + stiffness * miss * row
+        )
 
     def guarded(self, point: Point) -> Point:
         stored, work, gradient = self.guard.evaluate(point.positions)
@@ -140,6 +159,25 @@ class RetiledSolver:
 
     def solve(self, right_side: Floats) -> Floats:
         return self._linear.solve(right_side)
+
+
+class TetheredSolver:
+    """Adds the tether, if there is one, by Sherman and Morrison's formula."""
+
+    def __init__(self, linear: LinearSolver, statics: GuardedStatics) -> None:
+        self._linear, self._statics = linear, statics
+        self.linearise, self.shift_indefinite = linear.linearise, linear.shift_indefinite
+
+    def shift(self, shifts: Floats) -> bool:
+        definite = self._linear.shift(shifts)
+        if definite and (tether := self._statics.tether):
+            response = self._linear.solve(tether.row)
+            self._remedy = response / (1 / tether.stiffness + inner(tether.row, response))
+        return definite
+
+    def solve(self, right_side: Floats) -> Floats:
+        free, tether = self._linear.solve(right_side), self._statics.tether
+        return free - self._remedy * inner(tether.row, free) if tether else free
 
 
 def guarded_solver(statics: GuardedStatics) -> WidenedSolver | RetiledSolver:

@@ -70,6 +70,8 @@ class PathPoint(FrozenArrays):
     """N/m: d(force)/d(displacement)."""
     jump: Jump | None = None
     """How the path left its branch since the last point: onto one that crosses it, or with loss of energy."""
+    touching: bool = False
+    """Whether it was found with contact. It is then a least energy whose stability was not examined."""
 
 
 class PathError(Exception):

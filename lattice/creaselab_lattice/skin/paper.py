@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from creaselab_kernels.device import Device
+from creaselab_lattice.contact.sheets import paper_contact
 from creaselab_lattice.folding.by_equilibrium import (
     FINAL,
     FINAL_ITERATIONS,
@@ -18,6 +19,7 @@ from creaselab_lattice.folding.by_equilibrium import (
     Tally,
 )
 from creaselab_lattice.folding.sheet import Frame, Progress
+from creaselab_lattice.folding.with_contact import AT_REST
 from creaselab_lattice.lattice import Drive, Lattice
 from creaselab_lattice.skin.flaps import bind
 from creaselab_lattice.skin.quaternions import turned, unit
@@ -25,7 +27,7 @@ from creaselab_lattice.skin.rig import Rig
 from creaselab_lattice.skin.settings import DEFAULT_FLEX, DEFAULT_TORQUE, Settings
 from creaselab_lattice.skin.skin import Pose, applied
 from creaselab_lattice.skin.springs import Springs
-from creaselab_lattice.solvers.equilibrium import Equilibrium
+from creaselab_lattice.solvers.guarded import equilibrium_for
 from creaselab_lattice.terms.gauges import gauges
 from creaselab_mesh.arrays import Floats
 
@@ -43,8 +45,11 @@ FRAME_ITERATIONS, TYPICAL_ITERATIONS = 2, 100
 class PaperPoser:
     """An always-on solver: set a pose, run a frame's iterations, read the positions."""
 
-    def __init__(self, device: Device, folded: Frame, rig: Rig, progress: Progress | None = None) -> None:
-        """The paper begins as `folded`, whatever the rig's turns are."""
+    def __init__(
+        self, device: Device, folded: Frame, rig: Rig, progress: Progress | None = None, contact: bool = False
+    ) -> None:
+        """The paper begins as `folded`, whatever the rig's turns are. `contact` needs that free of crossings."""
+        self._guard = paper_contact(folded.sheet) if contact else None
         self._device, self._folded, self.frame = device, folded, folded
         self._tally = Tally(progress, folded.iterations, folded.iterations + TYPICAL_ITERATIONS)
         self._bind(rig)
@@ -98,9 +103,10 @@ class PaperPoser:
                 self._turn(turns)
                 self._relax(STAGE, min(STAGE_ITERATIONS, most_iterations))
                 self._stiffen()
-        converged = self._relax(FINAL, most_iterations)
+        tolerance = AT_REST if self._guard else FINAL
+        converged = self._relax(tolerance, most_iterations)
         while self._stiffen():
-            converged = self._relax(FINAL, most_iterations)
+            converged = self._relax(tolerance, most_iterations)
         return replace(self.frame, trouble=self._folded.trouble or ("" if converged else GAVE_UP))
 
     def plainly(self, rig: Rig, share: float = 1.0) -> Frame:
@@ -120,7 +126,7 @@ class PaperPoser:
         self._springs = Springs(self.binding.skin, settings, scale=scale, edges=False, most_hold=MOST_HOLD)
         self._turns = 0 * turns_of(rig)
         self._pose = self._pose_for(self._turns)
-        self._solver = Equilibrium(self._device, self.lattice(), self._tally.count)
+        self._solver = equilibrium_for(self._device, self.lattice(), self._guard, self._tally.count)
 
     def _turn(self, turns: Floats) -> None:
         self._turns, self._pose = turns, self._pose_for(turns)

@@ -12,7 +12,7 @@ from functools import cache, partial
 import numpy as np
 
 from creaselab_kernels.device import Device
-from creaselab_lattice.engine.guarded import Guard, GuardedStatics, guarded_solver
+from creaselab_lattice.engine.guarded import Guard, GuardedStatics, Tether, TetheredSolver, guarded_solver
 from creaselab_lattice.engine.statics import Point, inner
 from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_lattice.solvers.equilibrium import (
@@ -40,7 +40,7 @@ class GuardedEquilibrium(Equilibrium):
     ) -> None:
         self._guarded = self._statics = GuardedStatics(device, lattice, guard)
         self._stiffened = guarded_solver(self._guarded)
-        self._prepare(lattice, self._stiffened, on_iteration)
+        self._prepare(lattice, TetheredSolver(self._stiffened, self._guarded), on_iteration)
 
     @property
     def guard(self) -> Guard:
@@ -50,6 +50,9 @@ class GuardedEquilibrium(Equilibrium):
     @guard.setter
     def guard(self, guard: Guard) -> None:
         self._guarded.guard = guard
+
+    def hold(self, tether: Tether | None) -> None:
+        self._guarded.tether = tether
 
     def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
         self.guard.begin(np.column_stack([state.positions, np.zeros(len(state.positions))]))
@@ -128,3 +131,11 @@ class GuardedEquilibrium(Equilibrium):
     def _bend_of(self, point: Point, step: Floats) -> Floats:
         bend = self._linear.solve(self._statics.unforeseen_gradient(point, step))
         return bend if inner(bend, bend) < inner(step, step) else np.zeros_like(bend)
+
+
+def equilibrium_for(
+    device: Device, lattice: Lattice, guard: Guard | None, on_iteration: Callable[[], None] | None = None
+) -> Equilibrium:
+    if guard:
+        return GuardedEquilibrium(device, lattice, guard, on_iteration)
+    return Equilibrium(device, lattice, on_iteration)

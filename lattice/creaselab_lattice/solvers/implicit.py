@@ -15,8 +15,8 @@ from typing import Literal
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.guarded import Guard
 from creaselab_lattice.lattice import Drive, Inertia, Lattice, State
-from creaselab_lattice.solvers.equilibrium import Equilibrium, Relaxed
-from creaselab_lattice.solvers.guarded import GuardedEquilibrium
+from creaselab_lattice.solvers.equilibrium import Relaxed
+from creaselab_lattice.solvers.guarded import equilibrium_for
 from creaselab_mesh.arrays import Floats
 
 Method = Literal["sdirk2", "euler"]
@@ -37,11 +37,7 @@ class Implicit:
         guard: Guard | None = None,
     ) -> None:
         """`drag`, in 1/s, slows each vertex in proportion to its momentum."""
-        self.equilibrium = (
-            GuardedEquilibrium(device, lattice, guard, on_iteration)
-            if guard
-            else Equilibrium(device, lattice, on_iteration)
-        )
+        self.equilibrium = equilibrium_for(device, lattice, guard, on_iteration)
         self._masses, self._method, self._drag = lattice.masses, method, drag
 
     def step(

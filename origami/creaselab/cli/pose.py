@@ -93,6 +93,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         help=f"lattice edges across a design's sheet (default: {POSING_REFINE})",
     )
+    add("--contact", action="store_true", help="keep a design's paper from passing through itself")
     add("--backend", choices=get_args(Backend), default="auto", help="where the kernels run (default: auto)")
     add_view_arguments(parser)
 
@@ -110,7 +111,7 @@ def run(arguments: argparse.Namespace) -> int:
     animated = any(path.suffix.lower() in ANIMATED for path in outputs)
     options = {
         name: getattr(arguments, name)
-        for name in ("iterations", "rest_angle", "animation", "percent", "refine", "backend")
+        for name in ("iterations", "rest_angle", "animation", "percent", "refine", "contact", "backend")
     }
     options["flex"] = by_name("--flex", arguments.flex, parse_flex)
     options["bone_torque"] = by_name("--bone-torque", arguments.bone_torque, parse_torque)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from creaselab.backends import Backend, run_on
+from creaselab.contact_routes import Routed, fold_with_contact, without_crossings
 from creaselab.design import Design
 from creaselab.folding import check_options, part_of, percents_for, sheet_of
 from creaselab.formats.patterns import load
@@ -29,7 +30,7 @@ from creaselab_mesh.errors import InputError
 
 if TYPE_CHECKING:
     from creaselab_kernels.device import Device
-    from creaselab_lattice.folding.sheet import Frame, Progress
+    from creaselab_lattice.folding.sheet import Progress
 
 MESH_SUFFIXES = (".gltf", ".glb")
 DEFAULT_ITERATIONS, MOST_ITERATIONS = 200, 10_000_000
@@ -61,6 +62,7 @@ def pose(
     frames: int | None = None,
     percent: float | None = None,
     refine: int | None = None,
+    contact: bool = False,
     backend: Backend = "auto",
     progress: Callable[[float], None] | None = None,
 ) -> Model | Posed:
@@ -69,6 +71,7 @@ def pose(
     `time` is seconds into the `animation` (default 0), or for a design the share of its bones' turns
     (default 1). `flex` and `bone_torque` are one value, or a mapping from bones' names, in which "*" stands
     for the others. `percent` and `refine` are those of `fold`. Without `springs`, skinning is plain.
+    `contact` folds and poses a design without letting the paper pass through itself.
     """
     overrides = Overrides(flex, bone_torque, rest_angle)
     _check(time, springs, iterations)
@@ -76,6 +79,8 @@ def pose(
     if not isinstance(source, Design) and is_rigged_mesh(path := Path(source)):
         if percent is not None or refine is not None:
             raise InputError(f"{path}: percent and refine are for designs, and this is a rigged mesh")
+        if contact:
+            raise InputError(f"{path}: contact is for designs; a rigged mesh has no thickness to keep apart")
         figure = read_figure(path)
         try:
             settings = overrides.over(Settings.default(len(figure.bone_names)), figure.bone_names)
@@ -91,6 +96,8 @@ def pose(
             raise InputError("a design has no animations to choose from")
         if not design.rig.bones:
             raise InputError("the design has no rig, so there are no bones to pose; add some to `Design.rig`")
+        if contact and (not springs or iterations == 0):
+            raise InputError("plain skinning can't keep paper apart; contact needs the springs")
         if time is not None and time > 1:
             raise InputError(f"a design's time is the share of its pose, from 0 to 1, not {time:g}")
         return _posed_paper(
@@ -99,6 +106,7 @@ def pose(
             (FINAL_ITERATIONS if iterations is None else iterations) if springs else 0,
             float(percents_for(1, 100 if percent is None else percent)[0]) / 100,
             POSING_REFINE if refine is None else refine,
+            contact,
             backend,
             progress,
         )
@@ -127,21 +135,25 @@ def _posed_paper(
     iterations: int,
     fraction: float,
     refine: int,
+    contact: bool,
     backend: Backend,
     progress: Progress | None,
 ) -> Model:
     began, sheet, rig = clock.perf_counter(), sheet_of(design, refine, "triangle"), design.rig
 
-    def work(device: Device) -> list[Frame]:
+    def work(device: Device) -> Routed:
         folding, posing = part_of(progress, 0, 2), part_of(progress, 1, 2)
         fitted = fitted_to_curves(device, sheet, fraction, folding)
-        poser = PaperPoser(
-            device, EquilibriumFolder(device, fitted, folding).frames([fraction])[0], rig, posing
-        )
-        return [
+        if contact:
+            folded = fold_with_contact(device, design, fitted, [fraction], folding)
+        else:
+            folded = Routed(EquilibriumFolder(device, fitted, folding).frames([fraction]))
+        poser = PaperPoser(device, folded.frames[-1], rig, posing, contact)
+        frames = [
             poser.reach(rig, share, iterations) if iterations else poser.plainly(rig, share)
             for share in shares
         ]
+        return folded._replace(frames=[*map(without_crossings, frames)] if contact else frames)
 
-    frames, used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
-    return model_of(design, frames, "equilibrium", used, note, clock.perf_counter() - began)
+    (frames, route, blocked), used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
+    return model_of(design, frames, "equilibrium", used, note, clock.perf_counter() - began, route, blocked)

@@ -14,6 +14,7 @@ from creaselab.render.surface import build_surface
 from creaselab.render.textures import fit_textures
 from creaselab.render.view import View, parse_colour
 from creaselab.render.viewpoint import choose_orientation
+from creaselab_lattice.locate import locate
 from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
@@ -21,13 +22,18 @@ from creaselab_mesh.arrays import Floats
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+Marks = Sequence[tuple[float, ...]]
+RING_SIZE, RING_COLOUR = 0.022, (220, 20, 60)
+"""A ring's radius, as a share of the picture's shorter side."""
+
 
 def draw_pictures(
-    mesh: Triangulation, states: Sequence[Floats], view: View, percent: float = 100.0, steady_from: int = -1
+    mesh: Triangulation, states: Sequence[Floats], view: View, percent: float = 100.0, steady_from: int = -1, marks: Marks = ()
 ) -> Iterator[Image]:
     """A picture of each state, with one strain scale, and from the direction that suits the last.
 
     The camera closes in on the model until the state `steady_from`, and then stays.
+    The last has a ring at each of `marks`, which are points of the pattern, whether it is hidden or not.
     """
     from PIL import Image
 
@@ -58,6 +64,20 @@ def draw_pictures(
         surface = last if positions is states[-1] else build_surface(mesh, positions, percent)
         draw_surface(pixels, surface, camera, front, back, ink, textures=textures, moving=len(states) > 1)
         image = Image.fromarray(pixels)
+        if marks and positions is states[-1]:
+            draw_rings(image, camera.project(locate(mesh, np.array(marks)).interpolate(mesh, positions)))
         if by_strain:
             draw_legend(image, scale, float(strains.max()), background)
         yield image
+
+
+def draw_rings(image: Image, centres: Floats) -> None:
+    """With a white edge, to show on paper of any colour."""
+    from PIL import ImageDraw
+
+    pen, radius = ImageDraw.Draw(image), RING_SIZE * min(image.size)
+    width = max(1, round(radius / 4))
+    for colour, margin in (("white", max(1, width // 2)), (RING_COLOUR, 0)):
+        for x, y, _ in centres.tolist():
+            reach = radius + margin
+            pen.ellipse((x - reach, y - reach, x + reach, y + reach), outline=colour, width=width + 2 * margin)

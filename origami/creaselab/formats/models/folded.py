@@ -23,3 +23,8 @@ class Folded:
 
     def angles_at(self, frame: int) -> Floats:
         return fold_angles_towards(self.mesh, self.states[frame], self.percents[frame])
+
+    @property
+    def marks(self) -> list[tuple[float, ...]]:
+        """The points of the pattern that pictures draw attention to."""
+        return [block[:2] for block in self.report.blocked]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from creaselab.formats.png import png_bytes
-from creaselab.render.picture import draw_pictures
+from creaselab.render.picture import Marks, draw_pictures
 from creaselab.render.view import Rgb, View, parse_colour
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
@@ -29,9 +29,9 @@ PALETTE_SAMPLES = 300_000
 
 
 def encode_png(
-    mesh: Triangulation, positions: Floats, view: View, title: str, percent: float = 100.0
+    mesh: Triangulation, positions: Floats, view: View, title: str, percent: float = 100.0, marks: Marks = ()
 ) -> bytes:
-    (image,) = draw_pictures(mesh, [positions], view, percent)
+    (image,) = draw_pictures(mesh, [positions], view, percent, marks=marks)
     return png_bytes(image, title)
 
 
@@ -42,9 +42,10 @@ def encode_gif(
     title: str,
     percent: float = 100.0,
     steady_from: int = -1,
+    marks: Marks = (),
 ) -> bytes:
     """A loop through the states that pauses on the first and on the last."""
-    frames = list(draw_pictures(mesh, states, view, percent, steady_from))
+    frames = list(draw_pictures(mesh, states, view, percent, steady_from, marks))
     durations = [int(np.clip(round(FOLD_MILLISECONDS / len(frames), -1), *FRAME_MILLISECONDS))] * len(frames)
     durations[0], durations[-1] = FIRST_PAUSE_MILLISECONDS, LAST_PAUSE_MILLISECONDS
     return gif_of(frames, durations, view, title)
