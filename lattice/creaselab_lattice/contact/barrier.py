@@ -80,6 +80,10 @@ class Contact:
         """How much of the straight way leaves a tenth of the least gap. Shapes are (N, 3) or (N, 4)."""
         return self._contacts.safe_share(rows_of_four(start), rows_of_four(end))
 
+    def is_clear(self, start: Floats, end: Floats) -> bool:
+        """Whether the straight way is safe, and ends with nothing touching."""
+        return self.safe_share(start, end) == 1 and not len(self.touches(end).gaps)
+
     def begin(self, positions: Floats) -> None:
         self._contacts.grip(positions, self._friction)
 

@@ -1,7 +1,7 @@
 """Load paths with contact.
 
-Until something touches, the path is the one that `follow` finds, with all its buckling and snapping. From there
-each point is the nearest shape of least energy, which is reached without crossing.
+Until something touches, the path is the one that `follow` finds, with all its buckling and snapping. From
+there each point is the nearest shape of least energy, which is reached without crossing.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_lattice.paths.follow import EnergyMeter, check, follow
 from creaselab_lattice.paths.loading import Control, Loading, PathError, PathPoint
 from creaselab_lattice.paths.specimen import FRACTION_STEP
+from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.solvers.guarded import GuardedEquilibrium
 
 TOLERANCE, MOST_ITERATIONS = 1e-6, 600
@@ -45,8 +46,7 @@ def follow_with_contact(
     if not len(contact.touches(state.positions).gaps):
         try:
             for point in follow(device, lattice, state, loading, control, on_iteration):
-                start, end = (last.state if last else state).positions, point.state.positions
-                if contact.safe_share(start, end) < 1 or len(contact.touches(end).gaps):
+                if not contact.is_clear((last.state if last else state).positions, point.state.positions):
                     break
                 first, last = first or point, point
                 values = values[point.asked :]
@@ -78,7 +78,7 @@ class TouchingPath:
         self._meter, self._statics = EnergyMeter(device, lattice), Statics(device, lattice)
 
     def begin(self, state: State) -> PathPoint:
-        state = self._settled(state, self._loading.drive)
+        state = at_rest(self._solver, state, self._loading.drive)
         return self._point(state, state, state, self._loading.drive, 0.0, asked=False)
 
     def onward(self, origin: State, last: PathPoint, values: list[float]) -> Iterator[PathPoint]:
@@ -97,28 +97,22 @@ class TouchingPath:
         drive, load, state = self._loading.drive, self._loading.load, last.state
         if load is None:
             drive = replace(drive, fraction=value)
-            return self._settled(state, drive), drive, 0.0
+            return at_rest(self._solver, state, drive), drive, 0.0
         if self._control.kind == "force":
             forces = value * load + (0 if drive.forces is None else drive.forces)
-            return self._settled(state, replace(drive, forces=forces)), drive, value
+            return at_rest(self._solver, state, replace(drive, forces=forces)), drive, value
         # The method of multipliers: the tether's end is moved until what it holds is in place.
         goal, force = value + float((load * origin.positions).sum()), last.force
         stiffness = TETHER * self._lattice.stiffness
         for _ in range(MOST_PULLS):
             self._solver.hold(Tether(rows_of_four(load), goal + force / stiffness, stiffness))
-            state = self._settled(state, drive)
+            state = at_rest(self._solver, state, drive)
             miss = goal - float((load * state.positions).sum())
             force += stiffness * miss
             if abs(miss) < NEAR_ENOUGH * self._lattice.radius:
                 return state, drive, force
             stiffness *= TIGHTENING
         raise PathError(f"contact blocks the way to a displacement of {value:.6g}")
-
-    def _settled(self, state: State, drive: Drive) -> State:
-        state, _, converged = self._solver.relax(state, drive, TOLERANCE, MOST_ITERATIONS)
-        if not converged:
-            raise PathError("no equilibrium was found with the bodies in contact")
-        return state
 
     def _point(
         self, origin: State, before: State, state: State, drive: Drive, force: float, *, asked: bool
@@ -144,3 +138,10 @@ class TouchingPath:
             tangent=state.positions - before.positions,
             touching=True,
         )
+
+
+def at_rest(solver: Equilibrium, state: State, drive: Drive) -> State:
+    state, _, converged = solver.relax(state, drive, TOLERANCE, MOST_ITERATIONS)
+    if not converged:
+        raise PathError("no equilibrium was found with the bodies in contact")
+    return state

@@ -48,7 +48,7 @@ class PaperPoser:
     def __init__(
         self, device: Device, folded: Frame, rig: Rig, progress: Progress | None = None, contact: bool = False
     ) -> None:
-        """The paper begins as `folded`, whatever the rig's turns are. `contact` needs that free of crossings."""
+        """The paper begins as `folded`, whatever the rig's turns are. For `contact`, that must not cross."""
         self._guard = paper_contact(folded.sheet) if contact else None
         self._device, self._folded, self.frame = device, folded, folded
         self._tally = Tally(progress, folded.iterations, folded.iterations + TYPICAL_ITERATIONS)

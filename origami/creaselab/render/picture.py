@@ -28,7 +28,12 @@ RING_SIZE, RING_COLOUR = 0.022, (220, 20, 60)
 
 
 def draw_pictures(
-    mesh: Triangulation, states: Sequence[Floats], view: View, percent: float = 100.0, steady_from: int = -1, marks: Marks = ()
+    mesh: Triangulation,
+    states: Sequence[Floats],
+    view: View,
+    percent: float = 100.0,
+    steady_from: int = -1,
+    marks: Marks = (),
 ) -> Iterator[Image]:
     """A picture of each state, with one strain scale, and from the direction that suits the last.
 
@@ -80,4 +85,6 @@ def draw_rings(image: Image, centres: Floats) -> None:
     for colour, margin in (("white", max(1, width // 2)), (RING_COLOUR, 0)):
         for x, y, _ in centres.tolist():
             reach = radius + margin
-            pen.ellipse((x - reach, y - reach, x + reach, y + reach), outline=colour, width=width + 2 * margin)
+            pen.ellipse(
+                (x - reach, y - reach, x + reach, y + reach), outline=colour, width=width + 2 * margin
+            )

@@ -11,16 +11,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from creaselab.scenes.contact import contact_of, parted
 from creaselab.scenes.keys import under
 from creaselab.scenes.structure import Structure
 from creaselab_kernels.device import Device
+from creaselab_lattice.contact.barrier import Contact
 from creaselab_lattice.folding.by_equilibrium import ROUGH, STAGE, STAGE_ITERATIONS
 from creaselab_lattice.folding.sheet import MOST_STIFFENING
-from creaselab_lattice.lattice import TRUE_BENDING, Drive, State
+from creaselab_lattice.lattice import TRUE_BENDING, Drive, Lattice, State
 from creaselab_lattice.paths.loading import Loading, PathError
 from creaselab_lattice.paths.specimen import Specimen
+from creaselab_lattice.paths.touching import at_rest
 from creaselab_lattice.seams import bowed
 from creaselab_lattice.solvers.equilibrium import Equilibrium
+from creaselab_lattice.solvers.guarded import equilibrium_for
 from creaselab_mesh.arrays import Floats
 
 LEADING_FIRMNESS = 3.0
@@ -45,13 +49,19 @@ def assemble(device: Device, structure: Structure, on_iteration: Callable[[], No
     """A state for each step, from the bodies as they were placed. The last is at rest."""
     steps = structure.scene.assembly.steps
     lattice = structure.seams.sewn_into(structure.unsewn, shut=True)
-    soft = State.at_rest(lattice)
+    soft = replace(State.at_rest(lattice), positions=parted(structure, lattice.rest_positions))
+    contact = contact_of(structure, lattice, rubbing=False)
     yield set_down(structure, soft, lattice.masses)
     if not needs_assembly(structure):
         return
     strides = math.ceil(1 / (steps * LONGEST_STRIDE))
     fractions = np.arange(1, steps * strides + 1) / (steps * strides)
-    solver, soft = Equilibrium(device, lattice, on_iteration), replace(soft, positions=with_bows(structure))
+    solver, bows = (
+        equilibrium_for(device, lattice, contact, on_iteration),
+        with_bows(structure) - structure.placed,
+    )
+    share = contact.safe_share(soft.positions, soft.positions + bows) if contact else 1
+    soft = replace(soft, positions=soft.positions + share * bows)
     openings = seam_openings(device, structure, fractions, on_iteration)
     for number, (fraction, opening) in enumerate(zip(fractions.tolist(), openings, strict=True), 1):
         if len(opening):
@@ -64,11 +74,22 @@ def assemble(device: Device, structure: Structure, on_iteration: Callable[[], No
     while (firmness := firmness * MOST_STIFFENING) < MOST_STIFFENING * lattice.full_firmness:
         soft = solver.relax(soft, Drive(1.0, firmness), STAGE, STIFFENING_ITERATIONS).state
     try:
-        last = Specimen(device, lattice, soft, Loading(Drive(1.0)), on_iteration).begin(soft).state
+        last = settled(device, lattice, soft, contact, on_iteration)
     except PathError:
         yield set_down(structure, soft, lattice.masses)
         raise PathError("assembly found no stable shape before its iterations ran out") from None
     yield set_down(structure, last, lattice.masses)
+
+
+def settled(
+    device: Device, lattice: Lattice, state: State, contact: Contact | None, on_iteration: Callable[[], None]
+) -> State:
+    """To the last digits and checked for stability, unless that leads into contact."""
+    if not (contact and len(contact.touches(state.positions).gaps)):
+        free = Specimen(device, lattice, state, Loading(Drive(1.0)), on_iteration).begin(state).state
+        if not contact or contact.is_clear(state.positions, free.positions):
+            return free
+    return at_rest(equilibrium_for(device, lattice, contact, on_iteration), state, Drive(1.0))
 
 
 def seam_openings(
@@ -114,10 +135,15 @@ def set_down(structure: Structure, state: State, masses: Floats) -> State:
     for group in np.unique(structure.groups):
         own = structure.groups == group
         positions[own] = fitted(positions[own], structure.placed[own], weights[own])
+    groups = structure.groups
+    contact = contact_of(structure, structure.unsewn) if np.ptp(groups) else None
+    if contact and (scene.assembly.stand_on or contact.safe_share(state.positions, positions) < 1):
+        # Apart, they could be set down in each other.
+        positions, groups = fitted(state.positions, structure.placed, weights).copy(), 0 * groups
     if scene.assembly.stand_on:
         with under("assembly.stand_on"):
             foot = structure.patch(scene.assembly.stand_on)
-        own = structure.groups == structure.groups[foot.vertices[0]]
+        own = groups == groups[foot.vertices[0]]
         positions[own] = stood(positions[own], positions[foot.vertices], foot.weights)
     return replace(state, positions=positions)
 

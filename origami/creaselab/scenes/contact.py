@@ -43,7 +43,7 @@ def contact_of(
 
 
 def partings_of(structure: Structure) -> list[Floats]:
-    """For each body, (n, 3) in sheet coordinates: how far the lips of its cuts are drawn back at the start."""
+    """For each body, (n, 3) in sheet coordinates: how far the lips of its cuts are drawn back."""
     return [
         np.pad(partings(part.mesh, part.material.thickness), ((0, 0), (0, 1)))
         if structure.scene.contact and part.mesh and not part.solid

@@ -84,7 +84,12 @@ class Findings:
     def find_stable_states(self, on_iteration: Callable[[], None]) -> None:
         if not self._loaded or not self._loading:
             return
-        states, barriers = stable_states(self._loaded[0].lattice, self._loading, self._points, on_iteration)
+        free = [point for point in self._points if not point.touching]
+        if len(free) < len(self._points):
+            self.notes.append("where bodies touch, the path's stability and stable states were not examined")
+        if not free:
+            return
+        states, barriers = stable_states(self._loaded[0].lattice, self._loading, free, on_iteration)
         self.stable_shapes = tuple(self._of_bodies(each.state.positions) for each in states)
         self._answers["stable_states"] = [
             {"displacement": each.displacement, "energy": each.energy} for each in states
@@ -106,6 +111,8 @@ class Findings:
         asked, lattice = self._structure.scene.analysis, self._loaded[0].lattice
         end = -1 if asked.state == "last" else 0
         state, drive, _ = self._reached[end]
+        if self._structure.scene.contact and (asked.freedoms or asked.modes):
+            self.notes.append("modes and freedoms take no account of contact")
         if asked.freedoms:
             self._count_freedoms(state)
         motion = self._points[end].tangent if self._points else None

@@ -13,6 +13,7 @@ import numpy as np
 from creaselab.backends import Backend, run_on
 from creaselab.design import Design
 from creaselab.scenes.assembly import assemble, needs_assembly
+from creaselab.scenes.contact import check_apart, contact_of
 from creaselab.scenes.files import in_file, scene_of
 from creaselab.scenes.findings import Findings, Reached
 from creaselab.scenes.frames import SceneFrame, Stage
@@ -22,9 +23,11 @@ from creaselab.scenes.readings import Readings
 from creaselab.scenes.result import Result
 from creaselab.scenes.schema import LoadPath, Motion, Scene
 from creaselab.scenes.structure import Structure
+from creaselab_lattice.contact.barrier import Contact
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.paths.follow import EnergyMeter, follow
 from creaselab_lattice.paths.loading import Control, Loading, PathError
+from creaselab_lattice.paths.touching import follow_with_contact
 from creaselab_lattice.solvers.implicit import Implicit, Method
 from creaselab_mesh.errors import InputError
 
@@ -73,6 +76,7 @@ class Run:
         )
         with in_file(scene.source):
             self.structure = structure = Structure.of(scene)
+            check_apart(structure)
             self._path = path_of(scene)
             check_loads(scene, self._path, loaded(structure, State.at_rest(structure.unsewn)))
             self._findings = Findings(structure, self._path)
@@ -133,10 +137,14 @@ class Run:
         readings, drive = Readings(structure, model), Drive(scene.assembly.fold)
         meter, state = EnergyMeter(self._device, model.lattice), model.state
         self._findings.begin(model, readings, Reached(state, drive, meter.read(state, drive)))
+        forces = model.force * model.shares + (0 if model.weights is None else model.weights)
+        contact = contact_of(structure, model.lattice, forces)
         if self._path:
             loading, control = loading_of(scene, self._path, model)
+            path = self._device, model.lattice, state, loading, control
+            points = follow_with_contact(*path, contact, self._tick) if contact else follow(*path, self._tick)
             try:
-                for point in follow(self._device, model.lattice, state, loading, control, self._tick):
+                for point in points:
                     state, drive = point.state, Drive(point.fraction)
                     row = {"displacement": point.displacement, "force": point.force, "energy": point.energy}
                     row |= readings.row(state, point.term_energies) | self._findings.add(point, loading)
@@ -146,7 +154,7 @@ class Run:
                 raise
             self._findings.find_stable_states(self._tick)
         if scene.motion:
-            yield from self._moving(scene.motion, model, readings, meter, state, drive)
+            yield from self._moving(scene.motion, model, readings, meter, state, drive, contact)
         self._findings.analyse()
 
     def _moving(
@@ -157,13 +165,14 @@ class Run:
         meter: EnergyMeter,
         state: State,
         drive: Drive,
+        contact: Contact | None,
     ) -> Iterator[SceneFrame]:
         force = 0.0 if self._path else model.force
         weights = np.zeros_like(model.shares) if model.weights is None else model.weights
         drive, masses = replace(drive, forces=force * model.shares + weights), model.lattice.masses
         gauge = model.shares if model.force else weights / (np.linalg.norm(weights.sum(axis=0)) or 1)
         method: Method = "euler" if motion.method == "backward-euler" else "sdirk2"
-        stepper = Implicit(self._device, model.lattice, method, motion.damping, self._tick)
+        stepper = Implicit(self._device, model.lattice, method, motion.damping, self._tick, contact)
         seconds = motion.duration / (motion.frames * motion.substeps)
         for number in range(motion.frames + 1):
             for _ in range(motion.substeps if number else 0):

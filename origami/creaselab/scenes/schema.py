@@ -352,6 +352,19 @@ class Motion(Table):
     damping: float = key(quantity(units.RATE, 0), 0.0)
 
 
+@dataclass(frozen=True, kw_only=True)
+class SceneContact(Table):
+    """Keeps every body from passing through itself and the others. `true` stands for the defaults."""
+
+    thickness: float | None = key(positive(units.LENGTH))
+    """By default, that of each sheet's material."""
+    friction: float = key(quantity(None, 0, 10), 0.3)
+
+
+def contact_or_switch(value: Any) -> SceneContact | None:
+    return (SceneContact() if value else None) if isinstance(value, bool) else SceneContact.of(value)
+
+
 def two_places_or_switch(value: Any) -> tuple[Place, ...] | bool:
     return several(Place.of, 2, 2)(value) if is_list(value) else switch(value)
 
@@ -395,6 +408,7 @@ class Scene(Table):
     assembly: Assembly = key(Assembly.of, Assembly())
     path: LoadPath | None = key(LoadPath.of)
     motion: Motion | None = key(Motion.of)
+    contact: SceneContact | None = key(contact_or_switch)
     analysis: Analysis = key(Analysis.of, Analysis())
     source: Path | None = field(default=None, compare=False, repr=False)
     """The file that it was read from, for messages."""

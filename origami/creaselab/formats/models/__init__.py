@@ -20,7 +20,9 @@ ModelWriter = Callable[[Folded, View], bytes]
 def _png(folded: Folded, view: View) -> bytes:
     from creaselab.formats.models.pictures import encode_png
 
-    return encode_png(folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1], folded.marks)
+    return encode_png(
+        folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1], marks=folded.marks
+    )
 
 
 def _glb(folded: Folded, view: View) -> bytes:
@@ -38,7 +40,9 @@ def _gltf(folded: Folded, view: View) -> bytes:
 def _gif(folded: Folded, view: View) -> bytes:
     from creaselab.formats.models.pictures import encode_gif
 
-    return encode_gif(folded.mesh, folded.states, view, folded.design.title, folded.percents[-1], folded.marks)
+    return encode_gif(
+        folded.mesh, folded.states, view, folded.design.title, folded.percents[-1], marks=folded.marks
+    )
 
 
 MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
