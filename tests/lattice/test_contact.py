@@ -149,7 +149,10 @@ def test_a_stack_is_inflated_from_a_billionth():
     state, _, converged = solver.relax(State.at_rest(lattice), Drive(0.0, 50.0), 1e-3, 60)
     assert converged
     assert contact.touches(state.positions).gaps.min(initial=1) > 0.9 * PAPER.thickness
-    assert (np.diff((lattice.masses * state.positions[:, 2]).reshape(8, -1).sum(axis=1)) > 0).all()
+    middles = np.linalg.norm(lattice.rest_positions, axis=1) < 1e-6
+    assert middles.sum() == 8
+    assert (np.diff(state.positions[middles, 2]) > 0.9 * PAPER.thickness).all()
+    assert intersections(state.positions, surface.triangles) == 0
 
 
 def test_both_linear_solvers_take_the_same_step():
