@@ -128,15 +128,15 @@ class Contacts {
     for (Grip& grip : grips) grip.slip = grip.sideways(grip.of(x) - grip.origin), grip.expected = length(grip.slip);
   }
 
-  // Fits the model to where `step` leads, with the pairs that it would bring together. Each spring becomes the
+  // Fits the model to where `step` leads, with the pairs that `move` would bring together. Each spring becomes the
   // barrier's secant to the force that it bore. One that bore none takes a share of the step's `work`.
-  void anticipate(const Shape& step, double work) {
-    const Shape end = after(step);
+  void anticipate(const Shape& step, const Shape& move, double work) {
+    const Shape end = after(move);
     pairs.expect(at_, end);
     for (Pair& pair : pairs.between(at_, end)) {
       const Quad x = quad_of(at_, pair.corners);
       if (stays_apart(pair, x, quad_of(end, pair.corners), pair.reach) || is_modelled(pair)) continue;
-      const Quad v = quad_of(step, pair.corners);
+      const Quad v = quad_of(move, pair.corners);
       const auto [time, there] = approach(pair.kind, x, v, closest(pair.kind, x), kEntered * pair.reach, pair.reach, 1);
       const double gap = dot(combined(there.weights, x), there.normal);
       if (time < 1 && gap > pair.reach) add(pair, moved(x, v, time), there, gap);

@@ -74,9 +74,9 @@ class Bound {
     linearised_ = true;
   }
 
-  void anticipate(Vectors step, double work) {
-    const Shape moves = motion(step);
-    Unlocked(), contacts_.anticipate(moves, work);
+  void anticipate(Vectors step, Vectors move, double work) {
+    const Shape straight = motion(step), bent = motion(move);
+    Unlocked(), contacts_.anticipate(straight, bent, work);
   }
 
   double excess(Vectors step) { return contacts_.excess(motion(step)); }

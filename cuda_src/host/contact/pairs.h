@@ -74,6 +74,18 @@ class Prism {
       }
   }
 
+  // Whether all of `other` stays over this, or under it. That settles most pairs in a stack.
+  bool clears(const Prism& other) const {
+    bool over = true, under = true;
+    for (int time = 0; time < 2; ++time) {
+      const auto& [a, b, c] = other.corners_[time];
+      const double p = dot(a, outward_[3]), q = dot(b, outward_[3]), r = dot(c, outward_[3]);
+      over &= std::min(p, std::min(q, r)) > limits_[time][3];
+      under &= -std::max(p, std::max(q, r)) > limits_[time][4];
+    }
+    return over || under;
+  }
+
   // For each corner of `other`, a bit for each side that it is beyond at both ends, and so all the way.
   std::array<int, 3> beyond(const Prism& other) const {
     std::array<int, 3> bits{};
@@ -162,6 +174,7 @@ class Pairs {
     Bvh(boxes).each_pair([&](int first, int second) {
       const auto [s, t] = std::minmax(first, second);
       const Triangle &one = surface.triangles[s], &other = surface.triangles[t];
+      if (prisms[s].clears(prisms[t])) return;
       // The sides of each prism that each of the other's corners stays beyond.
       const auto of_other = prisms[s].beyond(prisms[t]);
       if (of_other[0] & of_other[1] & of_other[2]) return;

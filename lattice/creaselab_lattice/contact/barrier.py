@@ -94,8 +94,8 @@ class Contact:
     def linearise(self, positions: Floats) -> None:
         self._contacts.linearise(positions)
 
-    def anticipate(self, step: Floats, work: float) -> None:
-        self._contacts.anticipate(step, work / self.force)
+    def anticipate(self, step: Floats, move: Floats, work: float) -> None:
+        self._contacts.anticipate(step, move, work / self.force)
 
     def springs(self) -> Springs:
         corners, weights, directions, stiffness, bias = self._contacts.springs()

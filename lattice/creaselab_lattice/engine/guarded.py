@@ -56,8 +56,9 @@ class Guard(Protocol):
 
     def springs(self) -> Springs: ...
 
-    def anticipate(self, step: Floats, work: float) -> None:
-        """Fits the model to where `step` leads. `work` is what the present forces do along it."""
+    def anticipate(self, step: Floats, move: Floats, work: float) -> None:
+        """Fits the model to where `step` leads. `work` is what the present forces do along it,
+        and `move` is the way that would really be gone."""
 
     def excess(self, step: Floats) -> float:
         """The energy after `step`, beyond what the gradient foresees."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from creaselab_lattice.solvers.equilibrium import (
     DAMPING_AFTER_REFUSAL,
     FIRST_DAMPING,
     LARGEST_SWING,
+    LARGEST_TURN,
     MOST_DAMPING,
+    STEP_LENGTHS,
     Equilibrium,
     Relaxed,
 )
@@ -30,8 +33,24 @@ MOST_REFITS, GOOD_LENGTH, GOOD_FIT = 4, 0.7, 0.3
 SHORTER, SHORTEST = 0.7, 1e-3
 """The model is searched along a step by this factor, down to this share."""
 TRIES = 3
-WARY_DAMPING = 0.02
+WARY_DAMPING = 0.1
 """The least after a refusal. With less, a loose flap is flung far for next to no gain."""
+
+
+class Plan(NamedTuple):
+    step: Floats
+    bend: Floats
+    """What the whole step is to be corrected by, so that it follows the valley."""
+    slope: float
+    curvature: float
+    """Without the guard or the damping."""
+    longest: float
+    """The part of the step that is good if the guard is left out, or 0."""
+    is_last: bool
+    """Whether it gains next to nothing."""
+
+    def move(self, length: float) -> Floats:
+        return length * self.step - length**2 * self.bend
 
 
 class GuardedEquilibrium(Equilibrium):
@@ -60,70 +79,76 @@ class GuardedEquilibrium(Equilibrium):
 
     def _iterate(self, point: Point, negligible: float) -> tuple[Point, bool]:
         while np.isfinite(point.energy) and self._damping <= MOST_DAMPING:
-            if planned := self._plan(point, negligible):
-                step, curvature, converged = planned
-                reached = self._search(point, step, -inner(step, point.gradient), curvature)
-                if reached or converged:
-                    return reached or point, converged
-            self._damping *= DAMPING_AFTER_REFUSAL
+            if plan := self._plan(point, negligible):
+                reached = self._follow(point, plan)
+                if reached or plan.is_last:
+                    return reached or point, plan.is_last
+            self._damping = max(self._damping * DAMPING_AFTER_REFUSAL, WARY_DAMPING)
         self._damping = np.inf
         return point, False
 
-    def _plan(self, point: Point, negligible: float) -> tuple[Floats, float, bool] | None:
-        """A step, its curvature without the guard or the damping, and whether it gains next to nothing."""
-        shifts = self._damping * self._weights
+    def _plan(self, point: Point, negligible: float) -> Plan | None:
         self.guard.linearise(point.positions)
         for refits in range(MOST_REFITS + 1):
-            if self._on_iteration:
-                self._on_iteration()
-            springs = self.guard.springs()
-            self._stiffened.stiffen(springs)
-            if not self._linear.shift(
-                shifts + point.drive.inertia.stiffness if point.drive.inertia else shifts
-            ):
-                return None
-            gradient = point.gradient + springs.bias
-            step = -self._linear.solve(gradient)
-            if not np.isfinite(step).all():
-                return None
-            slope = -inner(step, point.gradient)
-            curvature = -inner(step, gradient) - inner(step * shifts[:, None], step) - springs.curvature(step)
-            small = abs(slope) * max(1.0, self._damping / FIRST_DAMPING) < 2 * negligible
-            # A step that swings so far is cut anyway, and sweeps through every other part.
-            if (small and not refits) or self._swing(step) > LARGEST_SWING:
+            plan = self._solve(point, negligible)
+            if not plan or (plan.is_last and not refits):
                 break
-            self.guard.anticipate(step, slope)
-            if self._foreseen(step, slope, curvature, GOOD_LENGTH) > GOOD_FIT * GOOD_LENGTH * slope:
+            # A step that is bad even without the guard is not worth a search for collisions.
+            if not plan.longest:
+                return plan if plan.is_last else None
+            self.guard.anticipate(plan.step, plan.move(plan.longest), plan.slope)
+            length = GOOD_LENGTH * plan.longest
+            if self._foreseen(plan, length) > GOOD_FIT * length * plan.slope:
                 break
-        return step, curvature, small
+        return plan
 
-    def _foreseen(self, step: Floats, slope: float, curvature: float, length: float) -> float:
-        """The fall in energy along a part of the step."""
-        return length * slope - length**2 * curvature / 2 - self.guard.excess(length * step)
-
-    def _search(self, point: Point, step: Floats, slope: float, curvature: float) -> Point | None:
-        foreseen = cache(partial(self._foreseen, step, slope, curvature))
-        if not slope > 0:
+    def _solve(self, point: Point, negligible: float) -> Plan | None:
+        if self._on_iteration:
+            self._on_iteration()
+        shifts, springs = self._damping * self._weights, self.guard.springs()
+        self._stiffened.stiffen(springs)
+        if not self._linear.shift(shifts + point.drive.inertia.stiffness if point.drive.inertia else shifts):
             return None
-        length = 1 / max(1.0, self._swing(step) / LARGEST_SWING)
+        gradient = point.gradient + springs.bias
+        step = -self._linear.solve(gradient)
+        if not np.isfinite(step).all():
+            return None
+        slope = -inner(step, point.gradient)
+        curvature = -inner(step, gradient) - inner(step * shifts[:, None], step) - springs.curvature(step)
+        is_last = abs(slope) * max(1.0, self._damping / FIRST_DAMPING) < 2 * negligible
+        for length in np.divide(STEP_LENGTHS, max(1.0, self._swing(step) / LARGEST_SWING)).tolist():
+            plan = Plan(
+                step, self._bend_of(point, length * step) / length**2, slope, curvature, length, is_last
+            )
+            end = self._guarded.unguarded(point.drive, point.positions + plan.move(length), point.angles)
+            if end.energy < point.energy and np.abs(end.angles - point.angles).max(initial=0) < LARGEST_TURN:
+                return plan
+        return plan._replace(longest=0.0)
+
+    def _foreseen(self, plan: Plan, length: float) -> float:
+        """The fall in energy along a part of the step."""
+        return length * plan.slope - length**2 * plan.curvature / 2 - self.guard.excess(length * plan.step)
+
+    def _follow(self, point: Point, plan: Plan) -> Point | None:
+        """As much of the plan as is safe and good, if any is. Adjusts the damping to how good."""
+        foreseen, length, start = cache(partial(self._foreseen, plan)), plan.longest, point.positions
+        if not (plan.slope > 0 and length):
+            return None
         while length > SHORTEST and not 0 < foreseen(length) >= foreseen(SHORTER * length):
             length *= SHORTER
-        best, start = length, point.positions
+        # Where only the guard's model cuts the step short, more damping would not help.
+        whole = length / plan.longest
         for _ in range(TRIES):
-            bend = self._bend_of(point, length * step)
-            end = self._guarded.unguarded(point.drive, start + length * step - bend, point.angles)
-            # A step that is bad in any case is not worth a search for collisions.
-            if end.energy < point.energy:
-                if (share := self.guard.safe_share(start, end.positions)) < 1:
-                    move = share * length * step - share**2 * bend
-                    rest = self.guard.safe_share(start, start + move)
-                    end = self._guarded.unguarded(point.drive, start + rest * move, point.angles)
-                    length *= rest * share
-                if not foreseen(length) > 0:
-                    return None
-                reached = self._guarded.guarded(end)
-                if self._accepts(point, reached, foreseen(length), length / best):
-                    return reached
+            move = plan.move(length)
+            if (share := self.guard.safe_share(start, start + move)) < 1:
+                move = plan.move(share * length)
+                rest = self.guard.safe_share(start, start + move)
+                move, length = rest * move, rest * share * length
+            if not foreseen(length) > 0:
+                return None
+            reached = self._statics.evaluate(point.drive, start + move, point.angles)
+            if self._accepts(point, reached, foreseen(length), length / whole):
+                return reached
             length /= 2
             self._damping = max(self._damping, WARY_DAMPING)
         return None
