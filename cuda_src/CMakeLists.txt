@@ -18,6 +18,7 @@ add_extension(_contact host/contact/module.cpp)
 add_extension(_widening host/widening.cpp)
 add_extension(_rasteriser host/rasteriser.cpp)
 add_extension(_stacking host/stacking.cpp)
+add_extension(_overlay host/overlay.cpp)
 add_extension(_layers host/layers/module.cpp)
 add_extension(_remesh host/remesh/module.cpp)
 

@@ -38,6 +38,13 @@ class Reflection(FrozenArrays):
         moved: Floats = np.stack([folded.real, folded.imag], axis=-1) * self.pattern.size
         return moved + self.pattern.vertices[0]
 
+    def unmoved(self, points: Floats, faces: Ints) -> Floats:
+        """The reverse of `moved`."""
+        turned = (as_complex(self.pattern, points) - self.shifts[faces]) / self.turns[faces]
+        flat = np.where(self.front_up[faces], turned, turned.conj())
+        unmoved: Floats = np.stack([flat.real, flat.imag], axis=-1) * self.pattern.size
+        return unmoved + self.pattern.vertices[0]
+
     @cached_property
     def corners(self) -> Floats:
         """(n, 2) where each of `pattern.face_vertices` goes."""

@@ -1,0 +1,1 @@
+"""A flat model built from its layer order, with room between the layers."""
