@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from creaselab.design import Design
 from creaselab_kernels.device import Device
 from creaselab_lattice.contact.sheets import Block, blocks, paper_contact
+from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.folding.with_contact import ContactFolder
 from creaselab_lattice.measure import count_crossings, measure
@@ -16,6 +18,11 @@ from creaselab_lattice.measure import count_crossings, measure
 ENOUGH = 0.93
 """Of what was asked. Thickness stops every fold a little short."""
 BLOCKS_SHOWN = 2
+TRIAL_FRACTION, TRIAL_ITERATIONS = 0.8, 120
+
+
+class TrialOverError(Exception):
+    """A trial fold has used up its iterations."""
 
 
 class Routed(NamedTuple):
@@ -24,13 +31,82 @@ class Routed(NamedTuple):
     route: str = ""
     """Empty without contact."""
     blocked: tuple[Block, ...] = ()
+    touches: tuple[tuple[int, int], ...] = ()
+    """Pairs of vertices that end in one place."""
 
 
 def fold_with_contact(
-    device: Device, design: Design, sheet: Sheet, fractions: Sequence[float], progress: Progress | None
+    device: Device,
+    design: Design,
+    sheet: Sheet,
+    fractions: Sequence[float],
+    spacing: float,
+    progress: Progress | None,
 ) -> Routed:
-    """Every route's frames go through `judged`."""
-    return judged(ContactFolder(device, sheet, progress).frames(fractions), "forward")
+    """Folds forward, unless that is likely to jam and the layer order can give the model. If the route that is
+    tried first fails, the other is tried. `spacing` is for the layer order's own lattice."""
+    # Only this route needs the layer solver, which takes a while to import.
+    from creaselab.stacked.route import by_layers, why_not_by_layers
+
+    told = progress and never_falling(progress)
+
+    def forward() -> Routed:
+        return judged(ContactFolder(device, sheet, told).frames(fractions), "forward")
+
+    if refusal := why_not_by_layers(design, sheet, fractions[-1]):
+        return with_note(forward(), refusal)
+    first = None if likely_to_jam(device, sheet, fractions, told) else forward()
+    if first and not first.frames[-1].trouble:
+        return first
+    built = by_layers(design, sheet, fractions, spacing, told)
+    if built.frames:
+        return judged(built.frames, "layer-order")._replace(touches=built.touches)
+    return with_note(first or forward(), built.trouble)
+
+
+def likely_to_jam(device: Device, sheet: Sheet, fractions: Sequence[float], progress: Progress | None) -> bool:
+    """Whether the paper crosses itself when nothing stops it. Only a forward fold has frames on the way, so
+    if those are wanted, it also gets a short trial."""
+    unmoved = progress and (lambda _: progress(0.0))
+    trial = EquilibriumFolder(device, sheet, unmoved).frames([TRIAL_FRACTION * fractions[-1]])[-1]
+    if not count_crossings(trial.sheet.mesh, trial.state.positions):
+        return False
+    if len(fractions) == 1:
+        return True
+    iterations = itertools.count()
+
+    def limited(_: float) -> None:
+        if next(iterations) > TRIAL_ITERATIONS:
+            raise TrialOverError
+        if unmoved:
+            unmoved(0.0)
+
+    try:
+        frames = ContactFolder(device, sheet, limited).frames(fractions[-1:])
+    except TrialOverError:
+        return True
+    return bool(judged(frames, "forward").frames[-1].trouble)
+
+
+def never_falling(progress: Progress) -> Progress:
+    """A second route counts from 0 again."""
+    most = 0.0
+
+    def told(share: float) -> None:
+        nonlocal most
+        most = max(most, share)
+        progress(most)
+
+    return told
+
+
+def with_note(routed: Routed, refusal: str) -> Routed:
+    """A fold that was blocked also says why the layer order was no help."""
+    *earlier, last = routed.frames
+    if not routed.blocked:
+        return routed
+    trouble = f"{last.trouble}; the layer-order route is no help: {refusal}"
+    return routed._replace(frames=[*earlier, replace(last, trouble=trouble)])
 
 
 def judged(frames: Sequence[Frame], route: str) -> Routed:

@@ -123,7 +123,7 @@ def fold_many(
             part = part_of(progress, number, len(sheets))
             fitted = (adapted if adaptive else fitted_to_curves)(device, sheet, own[-1], part)
             if contact:
-                paths.append(fold_with_contact(device, loaded[number], fitted, own, part))
+                paths.append(fold_with_contact(device, loaded[number], fitted, own, 1 / max(refine, 1), part))
             else:
                 paths.append(Routed(EquilibriumFolder(device, fitted, part).frames(own)))
         return paths
@@ -132,7 +132,7 @@ def fold_many(
     paths, used, note = run_on(backend, solver, at_once, work)
     seconds = (time.perf_counter() - began) / len(sheets)
     return [
-        model_of(design, path.frames, solver, used, note, seconds, path.route, path.blocked)
+        model_of(design, path.frames, solver, used, note, seconds, path.route, path.blocked, path.touches)
         for design, path in zip(loaded, paths, strict=True)
     ]
 

@@ -14,6 +14,7 @@ from creaselab.design import Design
 from creaselab.formats.atomic import write_files
 from creaselab.formats.models import MODEL_WRITERS, model_writer_for
 from creaselab.formats.models.folded import Folded
+from creaselab.formats.models.solid import solid_files
 from creaselab.render.view import View
 from creaselab.report import Report
 from creaselab_lattice.contact.sheets import Block
@@ -64,10 +65,15 @@ class Model:
         edges, lengths = mesh.pattern_edges[hinges], mesh.lengths[hinges]
         return np.bincount(edges, angles * lengths, len(pattern.edges)) / (pattern.edge_lengths * mesh.scale)
 
-    def save(self, *paths: str | os.PathLike[str], view: View | None = None) -> None:
-        """Writes .fold, .obj, .stl, .glb, .gltf, .png or .gif files. If one can't be written, none is."""
+    def save(self, *paths: str | os.PathLike[str], view: View | None = None, solid: float | None = None) -> None:
+        """Writes .fold, .obj, .stl, .glb, .gltf, .png or .gif files. If one can't be written, none is.
+
+        With `solid`, a thickness in metres, STL, OBJ and glTF files hold the last frame as a watertight solid.
+        """
         writers = {Path(path): model_writer_for(Path(path)) for path in paths}
-        write_files({path: write(self._folded, view or View()) for path, write in writers.items()})
+        view = view or View()
+        solids = {} if solid is None else solid_files(self._folded, solid, list(writers), view)
+        write_files({path: solids.get(path) or write(self._folded, view) for path, write in writers.items()})
 
     def _repr_png_(self) -> bytes:
         """A picture, for Jupyter."""
@@ -83,6 +89,7 @@ def model_of(
     seconds: float,
     route: str = "",
     blocked: Sequence[Block] = (),
+    touches: tuple[tuple[int, int], ...] = (),
 ) -> Model:
     last, mesh, seams = frames[-1], frames[-1].sheet.mesh, frames[-1].sheet.seams
     positions, percents = (
@@ -108,6 +115,7 @@ def model_of(
         adaptive=last.sheet.adapted,
         route=route,
         blocked=tuple((*block.place, *block.against) for block in blocked),
+        touches=touches,
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
         **measures,

@@ -49,3 +49,5 @@ class Report:
     """How a fold with contact was found; empty without contact."""
     blocked: tuple[tuple[float, float, float, float], ...] = ()
     """Where paper stopped the fold, worst first: x and y of two points of the pattern that press together."""
+    touches: tuple[tuple[int, int], ...] = ()
+    """Pairs of lattice vertices that the layer-order route leaves in one place: tips that can't be parted."""

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import get_args
 
 from creaselab.backends import Backend, Solver
-from creaselab.cli.inputs import add_input_arguments, load_design, printable
+from creaselab.cli.inputs import add_input_arguments, load_design, parse_size, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar, waiting_bar
 from creaselab.folding import DEFAULT_REFINE, fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, model_writer_for
+from creaselab.formats.models.solid import check_thickness, solid_paths
 from creaselab.model import Model
 from creaselab_lattice.engine.motion import Integrator
 from creaselab_lattice.terms.arms import Arm
@@ -34,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         help=f"a file to write: {', '.join(MODEL_WRITERS)}; may be repeated",
+    )
+    parser.add_argument(
+        "--solid",
+        metavar="THICKNESS",
+        help="write STL, OBJ and glTF as a watertight solid for printing, this thick: in mm, or as 0.05in",
     )
     group = parser.add_argument_group("folding")
     group.add_argument(
@@ -95,7 +101,11 @@ def run(arguments: argparse.Namespace) -> int:
     if design.scene and design.scene.given("bodies", "creases", "supports", "loads", "gravity"):
         note = "of its scene, only the stitches within the sheet act here; `creaselab run` does the rest"
         print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
-    animated = any(path.suffix.lower() in ANIMATED for path in outputs)
+    solid, solids = None, []
+    if arguments.solid is not None:
+        solid, solids = parse_size(arguments.solid, "--solid"), solid_paths(outputs)
+        check_thickness(solid, design.sheet_size)
+    animated = any(path.suffix.lower() in ANIMATED for path in outputs if path not in solids)
     with progress_bar("Folding") as progress:
         model = fold(
             design,
@@ -113,7 +123,7 @@ def run(arguments: argparse.Namespace) -> int:
     if model.report.backend_note:
         print(f"creaselab: {model.report.backend_note}", file=sys.stderr)
     with waiting_bar("Drawing") if animated else nullcontext():
-        model.save(*outputs, view=view)
+        model.save(*outputs, view=view, solid=solid)
     if arguments.json:
         print(json.dumps({**asdict(model.report), "outputs": list(map(str, outputs))}))
     else:
@@ -141,9 +151,19 @@ def rows_of(model: Model) -> dict[str, str]:
         "Wrong way": wrong_way_of(model),
         "Strain": strain,
         "Crossings": f"{report.crossings:,}: the paper passes through itself" if report.crossings else "none",
-        **({"Contact": f"by the {report.route} route"} if report.route else {}),
+        **({"Contact": contact_of(model)} if report.route else {}),
         "Solver": f"{report.solver} on {report.backend}: {report.vertices:,} vertices, {work}",
     }
+
+
+def contact_of(model: Model) -> str:
+    report = model.report
+    text = f"by the {report.route} route"
+    if report.touches:
+        text += f"; {len(report.touches):,} of the tips touch another, each at one point"
+    if report.route == "layer-order" and len(model.frames) > 1:
+        text += "; it has no frames between the flat sheet and the finished model"
+    return text
 
 
 def wrong_way_of(model: Model) -> str:

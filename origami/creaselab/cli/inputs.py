@@ -74,13 +74,13 @@ def parse_map(entries: Sequence[str]) -> dict[str, str]:
     return line_map
 
 
-def parse_size(text: str) -> float:
+def parse_size(text: str, flag: str = "--size") -> float:
     """Metres, from millimetres or from a number with its unit."""
     match = re.fullmatch(r"\s*(\+?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)\s*", text.lower())
     metres = float(match[1]) * METRES_PER_UNIT.get(match[2] or "mm", 0) if match else 0
     if not 0 < metres < math.inf:
         raise InputError(
-            f"--size: {text!r} is not a positive length; write it as 150, 17.5cm or 6in "
+            f"{flag}: {text!r} is not a positive length; write it as 150, 17.5cm or 6in "
             f"(units: {', '.join(METRES_PER_UNIT)})"
         )
     return metres

@@ -14,6 +14,7 @@ from creaselab.stacked.heights import Aims, Rooms, lifted
 from creaselab.stacked.meshing import matching_mesh
 from creaselab.stacked.plan import Plan, drawn_back
 from creaselab.stacked.programme import Rows
+from creaselab_kernels._crossings import count_crossings
 from creaselab_kernels._overlay import Overlay
 from creaselab_lattice.measure import triangle_normals, triangle_strains
 from creaselab_lattice.triangulation import Triangulation
@@ -24,11 +25,12 @@ GAP, TOUCHING = 1e-4, 1e-6
 TIGHT_SHARE = 0.1
 """Of the area, which may have less than `GAP`, since layers taper towards their creases."""
 GAP_MARGIN = 1.08
-STRAIN_ALLOWANCE, LEAST_ALLOWANCE = 2.5, 0.002
+STRAIN_ALLOWANCE, LEAST_ALLOWANCE, MOST_ALLOWANCE = 2.5, 0.002, 0.05
 """Paper that wraps a stack has further to go than the stack. It may stretch by this many strain limits."""
 SLOPE_SHARE, PLAN_SHARE = 0.78, 0.035
 """Of the allowance: what the steepest slope takes, and the typical strain of drawing layers back."""
 MOST_REPAIRS = 4
+ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,8 @@ class Stack:
     """(N, 3) m."""
     touches: Ints
     """(n, 2) vertices that lie in one place, because their tips can't be parted without tearing."""
-    crossed: Ints
-    """Triangles that could not be put in order."""
+    crossed: bool
+    """Whether some layers could not be put in order."""
     trouble: str
     """What falls short, if anything."""
 
@@ -64,13 +66,10 @@ def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack
             unordered = crossed_rooms(overlay, heights).triangles
             heights = lifted(plan.flat, plan.points, overlay, aims, poll)
         crossed = crossed_rooms(overlay, heights)
-        LOG.append((len(plan.flat.joints)-len(heights),len(overlay.conflicts())//2,len(unordered),len(crossed.rows)))
         if not len(crossed.rows) or len(overlay.conflicts()) or repair == MOST_REPAIRS:
             break
         plan = repaired(plan, crossed, unordered)
     return stack_of(plan, overlay, heights, allowance)
-LOG=[]
-MOST_ALLOWANCE=0.02
 
 def crossed_rooms(overlay: Overlay, heights: Floats) -> Rooms:
     rows, triangles = Rooms.at_corners(overlay)
@@ -102,6 +101,9 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
     conflicts = overlay.conflicts().reshape(-1, 2)[:, 1]
     crossed = np.r_[conflicts, crossed_rooms(overlay, heights).triangles[:, 0]]
 
+    # A second opinion, from code that knows nothing of plans and orders.
+    pierced = count_crossings(positions, mesh.triangles, mesh.edges, ROUNDING * mesh.diagonal)
+
     centres, rooms = Rooms.at_centres(overlay), np.full(len(mesh.triangles), np.inf)
     upright = abs(triangle_normals(mesh, positions)[centres.triangles[:, 1], 2])
     np.minimum.at(rooms, centres.triangles[:, 0], centres.rows.of(heights) * upright * flat.size / mesh.diagonal)
@@ -112,7 +114,7 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
         return f"({x:.4g}, {y:.4g})"
 
     trouble = ""
-    if len(crossed) or rooms.min() <= TOUCHING:
+    if len(crossed) or pierced or rooms.min() <= TOUCHING:
         where = place(crossed[0] if len(crossed) else rooms.argmin())
         trouble = f"the layers at {where} can't be parted without tearing"
     elif strains.max() > allowance:
@@ -122,5 +124,4 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
             f"the stack is too thick for the creases that wrap it, as at {place(rooms.argmin())}: "
             f"{tight:.1%} of the paper has under {1e3 * GAP * mesh.diagonal:.2g} mm of room"
         )
-    LOG.append(round(float(tight),3))
-    return Stack(mesh, positions, np.column_stack([firsts[others], others]), crossed, trouble)
+    return Stack(mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), trouble)

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 
 from creaselab.flat.reflection import Reflection, folds, joins
+from creaselab.stacked.flattened import doubled_areas
 from creaselab_lattice.delaunay import constrained_delaunay
 from creaselab_lattice.refine import inner_points, split_segments
 from creaselab_lattice.triangulate import centred, filled, sides_of
@@ -26,6 +27,12 @@ from creaselab_mesh.pattern import find_pairs
 SNAPS = (4e-4, 1e-4, 1e-5, 1e-7)
 """Folded edges closer than this share of the sheet share their points. The next is tried if that tangles."""
 CHORD_ROUNDS = 4
+MOST_TRIANGLES = 120_000
+TANGLED = "the folded edges are too tangled to mesh"
+
+
+class TooIntricateError(Exception):
+    """The folded edges can't be meshed. That is a result, and no fault of the input."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +72,12 @@ class Unfolded:
 
 def matching_mesh(reflection: Reflection, sheet_size: float, spacing: float) -> Triangulation:
     """`spacing` is the length of the longer edges, as a share of the sheet's size."""
-    for snap in SNAPS[:-1]:
+    for snap in SNAPS:
         try:
             return mesh_with(reflection, sheet_size, spacing, snap)
         except InputError:
             continue
-    return mesh_with(reflection, sheet_size, spacing, SNAPS[-1])
+    raise TooIntricateError(TANGLED)
 
 
 def mesh_with(reflection: Reflection, sheet_size: float, spacing: float, snap: float) -> Triangulation:
@@ -139,6 +146,8 @@ def unfolded(reflection: Reflection, tracing: Tracing, snap: float) -> Unfolded:
     named = np.column_stack([owners.repeat(2), tracing.pieces[bounding].ravel()])
     triangles = constrained_delaunay(tracing.points, tracing.pieces[distinct_edges(tracing.pieces)[0]])
     faces, under = faces_over(tracing, triangles, owners, bounding)
+    if len(faces) > MOST_TRIANGLES:
+        raise TooIntricateError(f"its layers would need over {MOST_TRIANGLES:,} triangles")
     plan_sides = sides_of(triangles[under])
     wanted = np.column_stack([faces.repeat(6), plan_sides.ravel()])
     found = find_pairs(named, wanted)
@@ -147,14 +156,17 @@ def unfolded(reflection: Reflection, tracing: Tracing, snap: float) -> Unfolded:
     sides[found < 0] = len(points) + ranks.ravel()
     sides = sides.reshape(-1, 2)
     places = reflection.unmoved(tracing.points[inner[:, 1]] * pattern.size + tracing.origin, inner[:, 0])
-    held = np.append(held, np.zeros(len(inner), bool))
+    held, points = np.append(held, np.zeros(len(inner), bool)), np.vstack([points, places])
+    areas = doubled_areas(points[sides[:, 0].reshape(-1, 3)]) * np.where(reflection.front_up[faces], 1, -1)
+    if areas.min() <= 0:
+        raise InputError(TANGLED)
 
     ordered = np.sort(sides, axis=1)
     along = find_pairs(np.sort(numbers, axis=1), ordered)
     free = ~(folds(pattern) | ~joins(pattern))[tracing.edges[tracing.lines[along]]] | (along < 0)
     others = np.unique(ordered[(along < 0) & (find_pairs(np.sort(pieces, axis=1), ordered) < 0)], axis=0)
     chords = plan_sides[free & held[sides].all(axis=1)]
-    return Unfolded(np.vstack([points, places]), pieces, parents, others, chords)
+    return Unfolded(points, pieces, parents, others, chords)
 
 
 def stations(reflection: Reflection, tracing: Tracing, snap: float) -> tuple[Floats, Ints, Ints, Ints]:
@@ -166,7 +178,7 @@ def stations(reflection: Reflection, tracing: Tracing, snap: float) -> tuple[Flo
     shares = ((tracing.points[tracing.pieces[:, 0]] - start) * way).sum(axis=1)
     inside = np.flatnonzero(np.diff(tracing.lines, prepend=-1) == 0)
     if ((shares[inside] <= 0) | (shares[inside] >= 1)).any():
-        raise InputError("the folded edges are too tangled to mesh")
+        raise InputError(TANGLED)
     inside = inside[np.lexsort((shares[inside], tracing.edges[tracing.lines[inside]]))]
     edges, shares = tracing.edges[tracing.lines[inside]], shares[inside]
     steps = np.diff(shares, prepend=0) * pattern.edge_lengths[edges] / pattern.size

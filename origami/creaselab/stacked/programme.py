@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 MOST_ITERATIONS = 70
 TO_THE_BOUNDARY = 0.99
 """The share of the way to the nearest limit that a step may go."""
-CENTRED = 0.3
-"""It is done when a whole step leaves each limit's force times its slack this near to its pressure."""
+SHORT_STEP = 0.1
+"""If the corrected step can go only this far, the plain one is tried."""
+FIRST_LEVEL, LAST_LEVEL = 1e3, 1.3
 ROUNDING = 1e-13
 """The share of the diagonal that is added to it, against rounding."""
 
@@ -118,69 +119,95 @@ class NormalEquations:
         return self._cholesky.solve(padded).reshape(-1, 4)[:, :3].ravel()[: self._size]
 
 
+class Balance(NamedTuple):
+    """The state of the search, or a step of it. For each limit, row + shortfall - slack = least, and
+    force + reserve = strength. All four stay positive."""
+
+    unknowns: Floats
+    slack: Floats
+    shortfall: Floats
+    force: Floats
+    reserve: Floats
+
+    def shares_of(self, step: Balance) -> tuple[float, float]:
+        """How much of a step the lengths may take, and how much the forces."""
+        worst = [-float((change / now).min()) for now, change in zip(self[1:], step[1:], strict=True)]
+        lengths, forces = (max(*pair, TO_THE_BOUNDARY) for pair in (worst[:2], worst[2:]))
+        return TO_THE_BOUNDARY / lengths, TO_THE_BOUNDARY / forces
+
+    def after(self, step: Balance, lengths: float, forces: float) -> Balance:
+        shares = (lengths, lengths, lengths, forces, forces)
+        return Balance(*(now + share * change for now, change, share in zip(self, step, shares, strict=True)))
+
+    def level(self, pressure: Floats) -> float:
+        """How many times harder the limits push than they will in the end."""
+        return float(((self.slack * self.force + self.shortfall * self.reserve) / pressure).mean() / 2)
+
+
+class Newton:
+    """Steps towards given products of slack and force, and of shortfall and reserve."""
+
+    def __init__(self, size: int, springs: Sequence[Springs], limits: Sequence[Limits], loads: Floats) -> None:
+        from scipy.sparse import vstack
+
+        self._stretch = vstack([each.rows.matrix(size) for each in springs], "csr")
+        self._reach = vstack([each.rows.matrix(size) for each in limits], "csr")
+        self._stiffness, self._rest = gathered(springs, "stiffness"), gathered(springs, "rest")
+        self._least, self._loads = gathered(limits, "least"), loads
+        self._equations = NormalEquations(size, [each.rows for each in springs] + [each.rows for each in limits])
+
+    def linearise(self, at: Balance) -> bool:
+        self._at, self._give = at, at.slack / at.force + at.shortfall / at.reserve
+        tensions = self._stiffness * (self._stretch @ at.unknowns - self._rest)
+        self._imbalance = self._loads + self._reach.T @ at.force - self._stretch.T @ tensions
+        self._miss = self._least - self._reach @ at.unknowns
+        return self._equations.factorise(np.r_[self._stiffness, 1 / self._give])
+
+    def step(self, on_slack: Floats, on_shortfall: Floats) -> Balance:
+        at = self._at
+        wanted = self._miss + on_slack / at.force - on_shortfall / at.reserve
+        move = self._equations.solve(self._imbalance + self._reach.T @ (wanted / self._give))
+        push = (wanted - self._reach @ move) / self._give
+        loosening = (on_slack - at.slack * push) / at.force - at.slack
+        yielding = (on_shortfall + at.shortfall * push) / at.reserve - at.shortfall
+        return Balance(move, loosening, yielding, push, -push)
+
+
+def gathered(groups: Sequence[Springs] | Sequence[Limits], name: str) -> Floats:
+    return np.concatenate([np.broadcast_to(getattr(each, name), len(each.rows)) for each in groups])
+
+
 def minimise(
     size: int,
     springs: Sequence[Springs],
     limits: Sequence[Limits],
     unit: float,
     poll: Callable[[], None],
-    loads: Floats | float = 0.0,
+    loads: Floats | None = None,
 ) -> Floats:
-    """The `size` unknowns of least energy, under the forces `loads`. `unit` is a typical slack."""
-    from scipy.sparse import vstack
+    """The `size` unknowns of least energy, under the forces `loads`. `unit` is a typical slack.
 
-    def gathered(groups: Sequence[Springs] | Sequence[Limits], name: str) -> Floats:
-        return np.concatenate([np.broadcast_to(getattr(each, name), len(each.rows)) for each in groups])
-
-    stretch, reach = (vstack([each.rows.matrix(size) for each in part], "csr") for part in (springs, limits))
-    stiffness, rest = gathered(springs, "stiffness"), gathered(springs, "rest")
+    After `MOST_ITERATIONS` it gives what it has, so the caller must check what matters.
+    """
+    newton = Newton(size, springs, limits, np.zeros(size) if loads is None else loads)
     least, strength, pressure = (gathered(limits, name) for name in ("least", "strength", "pressure"))
-    equations = NormalEquations(size, [each.rows for part in (springs, limits) for each in part])
-
-    # Row + shortfall - slack = least, and force + reserve = strength.
-    unknowns, slack = np.zeros(size), np.maximum(-least, 0) + unit
-    force = np.minimum(START * pressure / slack, strength / 2)
-    reserve = strength - force
-    shortfall = force * slack / reserve
-    for iteration in range(MOST_ITERATIONS):
+    slack = np.maximum(-least, 0) + unit
+    force = np.minimum(FIRST_LEVEL * pressure / slack, strength / 2)
+    at = Balance(np.zeros(size), slack, force * slack / (strength - force), force, strength - force)
+    for _ in range(MOST_ITERATIONS):
         poll()
-        give = slack / force + shortfall / reserve
-        if not equations.factorise(np.r_[stiffness, 1 / give]):
+        if not newton.linearise(at):
             break
-        imbalance = loads + reach.T @ force - stretch.T @ (stiffness * (stretch @ unknowns - rest))
-        miss = least - reach @ unknowns
-
-        def step(on_slack: Floats, on_shortfall: Floats) -> tuple[Floats, Floats, Floats, Floats, float, float]:
-            wanted = miss + on_slack / force - on_shortfall / reserve
-            move = equations.solve(imbalance + reach.T @ (wanted / give))
-            push = (wanted - reach @ move) / give
-            loosen = (on_slack - slack * push) / force - slack
-            yielding = (on_shortfall + shortfall * push) / reserve - shortfall
-            primal = max(-(loosen / slack).min(), -(yielding / shortfall).min(), TO_THE_BOUNDARY)
-            dual = max(-(push / force).min(), (push / reserve).max(), TO_THE_BOUNDARY)
-            return move, push, loosen, yielding, TO_THE_BOUNDARY / primal, TO_THE_BOUNDARY / dual
-
-        level = float(((slack * force + shortfall * reserve) / pressure).mean() / 2)
-        _, push, loosen, yielding, primal, dual = step(pressure, pressure)
-        hoped = (slack + primal * loosen) * (force + dual * push)
-        hoped += (shortfall + primal * yielding) * (reserve - dual * push)
-        target = pressure * max(1.0, level * min(1.0, float((hoped / pressure).mean() / 2 / level)) ** 2)
-        both = primal * dual
-        move, push, loosen, yielding, primal, dual = step(target - both * loosen * push, target + both * yielding * push)
-        if min(primal, dual) < 0.1:
-            plain = step(target, target)
-            if min(plain[4:]) > min(primal, dual):
-                move, push, loosen, yielding, primal, dual = plain
-        if DEBUG: print(iteration, level, primal, dual)
-        unknowns += primal * move
-        slack += primal * loosen
-        shortfall += primal * yielding
-        force += dual * push
-        reserve -= dual * push
-        if primal == 1 and dual > 0.5 and level < 1 + CENTRED:
+        level, bold = at.level(pressure), newton.step(pressure, pressure)
+        shares = at.shares_of(bold)
+        hoped = at.after(bold, *shares).level(pressure)
+        target, both = pressure * max(1.0, level * min(1.0, hoped / level) ** 2), shares[0] * shares[1]
+        step = newton.step(target - both * bold.slack * bold.force, target - both * bold.shortfall * bold.reserve)
+        shares = at.shares_of(step)
+        if min(shares) < SHORT_STEP:
+            plain = newton.step(target, target)
+            step, shares = max((step, shares), (plain, at.shares_of(plain)), key=lambda each: min(each[1]))
+        at = at.after(step, *shares)
+        if shares[0] == 1 and shares[1] > 1 / 2 and level < LAST_LEVEL:
             break
-    STATS.append(iteration)
-    return unknowns
-START=1e3
-DEBUG=False
-STATS=[]
+    return at.unknowns

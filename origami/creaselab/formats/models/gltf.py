@@ -36,7 +36,7 @@ LARGEST_GLB = 2**32 - 1
 
 # The specification's numbers.
 _COMPONENT_TYPES = {"float32": 5126, "uint32": 5125}
-_VERTICES, _INDICES = 34962, 34963
+_VERTICES, INDICES = 34962, 34963
 _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}  # Smooth, and clamped.
 
 
@@ -84,7 +84,7 @@ class GltfBuffer:
 
     def add_array(self, values: NDArray[Any], target: int | None = _VERTICES) -> int:
         """Returns the accessor of (n,) scalars or (n, k) vectors."""
-        table = values.astype("<u4" if target == _INDICES else "<f4").reshape(len(values), -1)
+        table = values.astype("<u4" if target == INDICES else "<f4").reshape(len(values), -1)
         self.accessors.append(
             {
                 "bufferView": self.add_bytes(table.tobytes(), target),
@@ -141,7 +141,7 @@ def _sides(buffer: GltfBuffer, folded: Folded, fans: Fans) -> list[Json]:
     return [
         {
             "attributes": {**resting[side], "TEXCOORD_0": buffer.add_array(places)},
-            "indices": buffer.add_array(triangles.ravel(), _INDICES),
+            "indices": buffer.add_array(triangles.ravel(), INDICES),
             "material": side,
             **({"targets": [target[side] for target in targets]} if targets else {}),
         }

@@ -14,9 +14,13 @@ FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes
 
 def encode_stl(mesh: Triangulation, positions: Floats, title: str) -> bytes:
     """In millimetres, as slicers assume. The sheet has no thickness, and normals leave its front."""
-    facets = np.zeros(len(mesh.triangles), FACET)
-    facets["normal"] = triangle_normals(mesh, positions)
-    facets["corners"] = (positions * 1000)[mesh.triangles]
+    return stl_of(positions[mesh.triangles], triangle_normals(mesh, positions), title)
+
+
+def stl_of(corners: Floats, normals: Floats, title: str) -> bytes:
+    """`corners` (T, 3, 3) are in metres."""
+    facets = np.zeros(len(corners), FACET)
+    facets["normal"], facets["corners"] = normals, corners * 1000
     # The title never comes first: a header that begins with "solid" marks the text form of STL.
     text = " ".join(f"creaselab, millimetres: {title}".split())
     header = text.encode("ascii", errors="replace")[:HEADER_BYTES].ljust(HEADER_BYTES)
