@@ -1,7 +1,7 @@
 """A folded sheet as a closed surface, with thickness.
 
-Each smooth piece is offset to both sides, and strips and caps close the gaps at borders and sharp folds. Moving
-shared vertices along mean normals would thin the sheet to nothing at every flat fold.
+Each smooth piece is offset to both sides, and strips and caps close the gaps at borders and sharp folds.
+Moving shared vertices along mean normals would thin the sheet to nothing at every flat fold.
 """
 
 from __future__ import annotations
@@ -32,7 +32,11 @@ class Closed(NamedTuple):
 
 def thickened(mesh: Triangulation, positions: Floats, angles: Floats, thickness: float) -> Closed:
     """`angles` (E,) are the folds' own. Layers that are closer than `thickness` overlap."""
-    sides, twins, normals = sides_of(mesh.triangles), twins_of(mesh.triangles), triangle_normals(mesh, positions)
+    sides, twins, normals = (
+        sides_of(mesh.triangles),
+        twins_of(mesh.triangles),
+        triangle_normals(mesh, positions),
+    )
     numbers = np.arange(len(sides))
     following = numbers - numbers % 3 + (numbers + 1) % 3
     bends = angles[find_pairs(np.sort(mesh.edges, axis=1), np.sort(sides, axis=1))]
@@ -64,7 +68,9 @@ def thickened(mesh: Triangulation, positions: Floats, angles: Floats, thickness:
 
 
 def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(float).tiny))
+    return np.asarray(
+        vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(float).tiny)
+    )
 
 
 def strips(near: Ints, far: Ints) -> Ints:

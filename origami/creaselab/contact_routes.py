@@ -40,11 +40,13 @@ def fold_with_contact(
     design: Design,
     sheet: Sheet,
     fractions: Sequence[float],
-    spacing: float,
+    refine: int,
     progress: Progress | None,
 ) -> Routed:
-    """Folds forward, unless that is likely to jam and the layer order can give the model. If the route that is
-    tried first fails, the other is tried. `spacing` is for the layer order's own lattice."""
+    """Folds forward, unless that is likely to jam and the layer order can give the model.
+
+    If the first route fails, the other is tried. `refine` is for the layer order's own lattice.
+    """
     # Only this route needs the layer solver, which takes a while to import.
     from creaselab.stacked.route import by_layers, why_not_by_layers
 
@@ -58,13 +60,15 @@ def fold_with_contact(
     first = None if likely_to_jam(device, sheet, fractions, told) else forward()
     if first and not first.frames[-1].trouble:
         return first
-    built = by_layers(design, sheet, fractions, spacing, told)
+    built = by_layers(design, sheet, fractions, 1 / max(refine, 1), told)
     if built.frames:
         return judged(built.frames, "layer-order")._replace(touches=built.touches)
     return with_note(first or forward(), built.trouble)
 
 
-def likely_to_jam(device: Device, sheet: Sheet, fractions: Sequence[float], progress: Progress | None) -> bool:
+def likely_to_jam(
+    device: Device, sheet: Sheet, fractions: Sequence[float], progress: Progress | None
+) -> bool:
     """Whether the paper crosses itself when nothing stops it. Only a forward fold has frames on the way, so
     if those are wanted, it also gets a short trial."""
     unmoved = progress and (lambda _: progress(0.0))

@@ -123,7 +123,7 @@ def fold_many(
             part = part_of(progress, number, len(sheets))
             fitted = (adapted if adaptive else fitted_to_curves)(device, sheet, own[-1], part)
             if contact:
-                paths.append(fold_with_contact(device, loaded[number], fitted, own, 1 / max(refine, 1), part))
+                paths.append(fold_with_contact(device, loaded[number], fitted, own, refine, part))
             else:
                 paths.append(Routed(EquilibriumFolder(device, fitted, part).frames(own)))
         return paths

@@ -65,10 +65,12 @@ class Model:
         edges, lengths = mesh.pattern_edges[hinges], mesh.lengths[hinges]
         return np.bincount(edges, angles * lengths, len(pattern.edges)) / (pattern.edge_lengths * mesh.scale)
 
-    def save(self, *paths: str | os.PathLike[str], view: View | None = None, solid: float | None = None) -> None:
+    def save(
+        self, *paths: str | os.PathLike[str], view: View | None = None, solid: float | None = None
+    ) -> None:
         """Writes .fold, .obj, .stl, .glb, .gltf, .png or .gif files. If one can't be written, none is.
 
-        With `solid`, a thickness in metres, STL, OBJ and glTF files hold the last frame as a watertight solid.
+        With `solid`, a thickness in metres, STL, OBJ and glTF files hold the result as a watertight solid.
         """
         writers = {Path(path): model_writer_for(Path(path)) for path in paths}
         view = view or View()

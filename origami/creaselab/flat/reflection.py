@@ -35,15 +35,12 @@ class Reflection(FrozenArrays):
         """Where points (..., 2) of the sheet go with their faces (...), in the pattern's coordinates."""
         flat = as_complex(self.pattern, points)
         folded = self.turns[faces] * np.where(self.front_up[faces], flat, flat.conj()) + self.shifts[faces]
-        moved: Floats = np.stack([folded.real, folded.imag], axis=-1) * self.pattern.size
-        return moved + self.pattern.vertices[0]
+        return as_points(self.pattern, folded)
 
     def unmoved(self, points: Floats, faces: Ints) -> Floats:
         """The reverse of `moved`."""
         turned = (as_complex(self.pattern, points) - self.shifts[faces]) / self.turns[faces]
-        flat = np.where(self.front_up[faces], turned, turned.conj())
-        unmoved: Floats = np.stack([flat.real, flat.imag], axis=-1) * self.pattern.size
-        return unmoved + self.pattern.vertices[0]
+        return as_points(self.pattern, np.where(self.front_up[faces], turned, turned.conj()))
 
     @cached_property
     def corners(self) -> Floats:
@@ -83,6 +80,10 @@ def corner_faces(pattern: Pattern) -> Ints:
 def as_complex(pattern: Pattern, points: Floats) -> Complexes:
     shares = (points - pattern.vertices[0]) / pattern.size
     return np.asarray(shares[..., 0] + 1j * shares[..., 1], np.complex128)
+
+
+def as_points(pattern: Pattern, shares: Complexes) -> Floats:
+    return np.asarray(np.stack([shares.real, shares.imag], axis=-1) * pattern.size + pattern.vertices[0])
 
 
 def reflect(pattern: Pattern, anchor: int | None = None) -> Reflection:

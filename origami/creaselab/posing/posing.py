@@ -145,7 +145,7 @@ def _posed_paper(
         folding, posing = part_of(progress, 0, 2), part_of(progress, 1, 2)
         fitted = fitted_to_curves(device, sheet, fraction, folding)
         if contact:
-            folded = fold_with_contact(device, design, fitted, [fraction], folding)
+            folded = fold_with_contact(device, design, fitted, [fraction], refine, folding)
         else:
             folded = Routed(EquilibriumFolder(device, fitted, folding).frames([fraction]))
         poser = PaperPoser(device, folded.frames[-1], rig, posing, contact)
@@ -155,5 +155,5 @@ def _posed_paper(
         ]
         return folded._replace(frames=[*map(without_crossings, frames)] if contact else frames)
 
-    (frames, route, blocked), used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
+    (frames, route, blocked, _), used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
     return model_of(design, frames, "equilibrium", used, note, clock.perf_counter() - began, route, blocked)

@@ -61,7 +61,7 @@ def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack
     for repair in range(MOST_REPAIRS + 1):
         plan, overlay = drawn_back(plan, strain, poll)
         heights = lifted(plan.flat, plan.points, overlay, aims, poll)
-        unordered = np.empty((0, 2), np.intp)
+        unordered: Ints = np.empty((0, 2), np.intp)
         if overlay.settle(heights):
             unordered = crossed_rooms(overlay, heights).triangles
             heights = lifted(plan.flat, plan.points, overlay, aims, poll)
@@ -71,6 +71,7 @@ def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack
         plan = repaired(plan, crossed, unordered)
     return stack_of(plan, overlay, heights, allowance)
 
+
 def crossed_rooms(overlay: Overlay, heights: Floats) -> Rooms:
     rows, triangles = Rooms.at_corners(overlay)
     crossed = rows.of(heights) <= 0
@@ -78,7 +79,7 @@ def crossed_rooms(overlay: Overlay, heights: Floats) -> Rooms:
 
 
 def repaired(plan: Plan, crossed: Rooms, unordered: Ints) -> Plan:
-    """Triangles without an order are moved apart. Others have too little room in a tip, and may touch there."""
+    """Triangles without an order are moved apart. Others lack room in a tip, and may touch there."""
     flat, (rows, triangles) = plan.flat, crossed
     pairs = np.vstack([unordered, triangles])
     pairs = pairs[flat.orders[tuple(flat.mesh.pattern_faces[pairs].T)] == 0]
@@ -106,7 +107,9 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
 
     centres, rooms = Rooms.at_centres(overlay), np.full(len(mesh.triangles), np.inf)
     upright = abs(triangle_normals(mesh, positions)[centres.triangles[:, 1], 2])
-    np.minimum.at(rooms, centres.triangles[:, 0], centres.rows.of(heights) * upright * flat.size / mesh.diagonal)
+    np.minimum.at(
+        rooms, centres.triangles[:, 0], centres.rows.of(heights) * upright * flat.size / mesh.diagonal
+    )
     tight, strains = mesh.areas[rooms < GAP].sum() / mesh.areas.sum(), triangle_strains(mesh, positions)
 
     def place(triangle: np.intp) -> str:
@@ -118,10 +121,14 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
         where = place(crossed[0] if len(crossed) else rooms.argmin())
         trouble = f"the layers at {where} can't be parted without tearing"
     elif strains.max() > allowance:
-        trouble = f"parting the layers stretches the paper by {strains.max():.1%} at {place(strains.argmax())}"
+        trouble = (
+            f"parting the layers stretches the paper by {strains.max():.1%} at {place(strains.argmax())}"
+        )
     elif tight >= TIGHT_SHARE:
         trouble = (
             f"the stack is too thick for the creases that wrap it, as at {place(rooms.argmin())}: "
             f"{tight:.1%} of the paper has under {1e3 * GAP * mesh.diagonal:.2g} mm of room"
         )
-    return Stack(mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), trouble)
+    return Stack(
+        mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), trouble
+    )

@@ -43,16 +43,24 @@ class Flattened:
         corners = (solver.reflection.moved(sheet, mesh.pattern_faces[:, None]) - mesh.origin) / pattern.size
         orders = np.zeros((pattern.face_count, pattern.face_count), np.int8)
         orders[tuple(model.orders.T)] = 1
-        return Flattened(mesh, pattern.size * mesh.scale, corners, orders - orders.T, float(np.clip(solver.tolerance, *NOISES)), np.arange(len(mesh.points)))
+        return Flattened(
+            mesh,
+            pattern.size * mesh.scale,
+            corners,
+            orders - orders.T,
+            float(np.clip(solver.tolerance, *NOISES)),
+            np.arange(len(mesh.points)),
+        )
 
     def free_to_touch(self, pairs: Ints) -> Ints:
         """Those pairs of joints that lie in one place, and that won't make layers touch along an edge."""
         pairs = np.unique(np.sort(pairs, axis=1), axis=0)
         pairs = pairs[np.linalg.norm(np.subtract(*self.plan[pairs.T]), axis=1) <= self.noise]
-        edges = components(len(self.plan), pairs)[self.joints[self.mesh.edges]]
+        groups = components(len(self.plan), pairs)
+        edges = groups[self.joints[self.mesh.edges]]
         _, same = distinct_edges(edges)
         spoiled = edges[(np.bincount(same)[same] > 1) | (edges[:, 0] == edges[:, 1])]
-        return pairs[~np.isin(components(len(self.plan), pairs)[pairs[:, 0]], spoiled)]
+        return np.asarray(pairs[~np.isin(groups[pairs[:, 0]], spoiled)])
 
     def touching(self, pairs: Ints) -> Flattened:
         """With each pair of joints (n, 2) made one."""

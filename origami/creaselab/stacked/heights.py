@@ -77,7 +77,9 @@ def lifted(flat: Flattened, points: Floats, overlay: Overlay, aims: Aims, poll: 
         Limits(slopes, -aims.steepest * np.cos(np.pi / len(turns)), SLOPE_WORTH / len(triangles), pressure),
     ]
     if aims.thickness > aims.room:
-        limits.append(Limits(centres.rows, aims.thickness, THICKNESS_WORTH * areas / aims.thickness, pressure))
+        limits.append(
+            Limits(centres.rows, aims.thickness, THICKNESS_WORTH * areas / aims.thickness, pressure)
+        )
     return minimise(len(points), springs, limits, aims.room, poll)
 
 

@@ -200,7 +200,7 @@ def faces_over(tracing: Tracing, triangles: Ints, owners: Ints, bounding: Ints) 
     outline = outline[np.argsort(owners[outline], kind="stable")]
     faces, ranks = np.unique(owners[outline], return_inverse=True)
     lines = shapely.linestrings(tracing.points[tracing.pieces[bounding[outline]]])
-    shapes = shapely.build_area(shapely.multilinestrings(lines, indices=ranks))
+    shapes = shapely.build_area(shapely.multilinestrings(np.asarray(lines), indices=ranks))
     centres = shapely.STRtree(shapely.points(tracing.points[triangles].mean(axis=1)))
     over, under = centres.query(shapes, "contains")
     return faces[over], under

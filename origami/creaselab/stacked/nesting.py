@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from creaselab.stacked.flattened import Flattened
-from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.indexing import best_of_groups
 
 SAME_EDGE = 1e-3
@@ -68,10 +68,15 @@ def ways_out(flat: Flattened) -> tuple[Ints, Ints]:
     tips = flat.triangles[corners[:, None] // 3, (corners[:, None] + [1, 2]) % 3]
     angles = np.angle((places[tips] - places[inner, None]) / way[:, None]) * hands[:, None]
     angles = np.where(angles < -np.pi / 2, angles + 2 * np.pi, angles)
-    nearer, widths = tips[np.arange(len(tips)), angles.argmin(axis=1)], np.pi - angles.min(axis=1).clip(0, np.pi)
+    nearer, widths = (
+        tips[np.arange(len(tips)), angles.argmin(axis=1)],
+        np.pi - angles.min(axis=1).clip(0, np.pi),
+    )
     starts = np.angle(way) + np.where(hands > 0, -widths, 0) + np.pi * (inner > outer)
 
-    pairs, groups = np.unique(np.minimum(inner, outer) * len(places) + np.maximum(inner, outer), return_inverse=True)
+    pairs, groups = np.unique(
+        np.minimum(inner, outer) * len(places) + np.maximum(inner, outer), return_inverse=True
+    )
     step = 2 * np.pi / DIRECTIONS
     first = np.ceil(starts / step - OFF_ROUND).astype(int)
     after = np.ceil((starts + widths) / step - OFF_ROUND).astype(int) - first + first % DIRECTIONS
@@ -79,7 +84,8 @@ def ways_out(flat: Flattened) -> tuple[Ints, Ints]:
     changes = np.zeros((len(pairs), 2 * DIRECTIONS), np.int16)
     np.add.at(changes, (groups, first), 1)
     np.add.at(changes, (groups, after), -1)
-    free = ~changes.cumsum(axis=1, dtype=np.int16).reshape(-1, 2, DIRECTIONS).any(axis=1)
+    barred = changes.cumsum(axis=1, dtype=np.int16)
+    free: Bools = barred[:, :DIRECTIONS] + barred[:, DIRECTIONS:] == 0
     locked = np.column_stack(np.divmod(pairs[~free.any(axis=1)], len(places)))
 
     # A way out that is wider than a half turn lies beyond one wall or the other, which is settled later.
@@ -88,7 +94,10 @@ def ways_out(flat: Flattened) -> tuple[Ints, Ints]:
     by_fold = np.where(hands[:, None] > 0, np.c_[outer, along, inner], np.c_[along, outer, inner])
     by_side = np.where(hands[:, None] > 0, np.c_[nearer, inner, outer], np.c_[inner, nearer, outer])
     walls = []
-    for bordering, is_fold in ((free[groups, first - 1], hands < 0), (free[groups, after % DIRECTIONS], hands > 0)):
+    for bordering, is_fold in (
+        (free[groups, first - 1], hands < 0),
+        (free[groups, after % DIRECTIONS], hands > 0),
+    ):
         found = np.flatnonzero(convex & bordering)
         found = found[best_of_groups(groups[found])]
         walls.append(np.where(is_fold[found, None], by_fold[found], by_side[found]))

@@ -59,7 +59,9 @@ def drawn_back(plan: Plan, strain: float, poll: Callable[[], None]) -> tuple[Pla
         flat, walls = with_tips_nested(plan.flat)
         plan = replace(plan, flat=flat)
         needed = np.unique(np.vstack([walls, parting_lines(flat, plan.points, plan.needs)]), axis=0)
-        points = solved(flat, plan.points, needed, parting_lines(flat, plan.points, plan.wishes), strain, poll)
+        points = solved(
+            flat, plan.points, needed, parting_lines(flat, plan.points, plan.wishes), strain, poll
+        )
         points = points + np.random.default_rng(0).uniform(-JITTER, JITTER, points.shape)
         overlay, found = flat.overlay(points), replace(plan, places=points[flat.joints])
         squeezed = needed[distances(points, needed)[0] < LEAST_SETBACK / 2]
@@ -126,7 +128,7 @@ def setbacks(points: Floats, triples: Ints) -> tuple[Rows, Floats]:
     """How each distance changes as the points move, and the distances."""
     gaps, shares, normals = distances(points, triples)
     weights = np.column_stack([shares - 1, -shares, np.ones(len(shares))])[..., None] * normals[:, None]
-    return Rows((2 * triples[..., None] + [0, 1]).reshape(-1, 6), weights.reshape(-1, 6)), gaps
+    return Rows((2 * triples[..., None] + np.arange(2)).reshape(-1, 6), weights.reshape(-1, 6)), gaps
 
 
 def distances(points: Floats, triples: Ints) -> tuple[Floats, Floats, Floats]:

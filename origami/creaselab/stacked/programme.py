@@ -1,6 +1,6 @@
 """Sparse least squares with one-sided limits, by a primal-dual interior-point method.
 
-After Mehrotra, "On the implementation of a primal-dual interior point method" (1992). Every limit may give way
+After Mehrotra, "On the implementation of a primal-dual interior point method" (1992). Any limit may give way
 at a price, so there is always an answer, and the limits that gave way show what is in conflict.
 """
 
@@ -98,7 +98,11 @@ class NormalEquations:
         keys, places = np.unique(keys, return_inverse=True)
         self._diagonal, places = places[: self._blocks], places[self._blocks :]
         self._sum = csc_array(
-            (np.concatenate(products), 9 * places + 3 * (low % 3) + high % 3, np.r_[0, np.concatenate(counts)].cumsum()),
+            (
+                np.concatenate(products),
+                9 * places + 3 * (low % 3) + high % 3,
+                np.r_[0, np.concatenate(counts)].cumsum(),
+            ),
             shape=(9 * len(keys), sum(map(len, groups))),
         )
         starts = np.append(self._diagonal, len(keys)).astype(np.int32)
@@ -147,14 +151,18 @@ class Balance(NamedTuple):
 class Newton:
     """Steps towards given products of slack and force, and of shortfall and reserve."""
 
-    def __init__(self, size: int, springs: Sequence[Springs], limits: Sequence[Limits], loads: Floats) -> None:
+    def __init__(
+        self, size: int, springs: Sequence[Springs], limits: Sequence[Limits], loads: Floats
+    ) -> None:
         from scipy.sparse import vstack
 
         self._stretch = vstack([each.rows.matrix(size) for each in springs], "csr")
         self._reach = vstack([each.rows.matrix(size) for each in limits], "csr")
         self._stiffness, self._rest = gathered(springs, "stiffness"), gathered(springs, "rest")
         self._least, self._loads = gathered(limits, "least"), loads
-        self._equations = NormalEquations(size, [each.rows for each in springs] + [each.rows for each in limits])
+        self._equations = NormalEquations(
+            size, [each.rows for each in springs] + [each.rows for each in limits]
+        )
 
     def linearise(self, at: Balance) -> bool:
         self._at, self._give = at, at.slack / at.force + at.shortfall / at.reserve
@@ -202,7 +210,9 @@ def minimise(
         shares = at.shares_of(bold)
         hoped = at.after(bold, *shares).level(pressure)
         target, both = pressure * max(1.0, level * min(1.0, hoped / level) ** 2), shares[0] * shares[1]
-        step = newton.step(target - both * bold.slack * bold.force, target - both * bold.shortfall * bold.reserve)
+        step = newton.step(
+            target - both * bold.slack * bold.force, target - both * bold.shortfall * bold.reserve
+        )
         shares = at.shares_of(step)
         if min(shares) < SHORT_STEP:
             plain = newton.step(target, target)

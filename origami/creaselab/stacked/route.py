@@ -46,7 +46,7 @@ def why_not_by_layers(design: Design, sheet: Sheet, fraction: float) -> str:
 def by_layers(
     design: Design, sheet: Sheet, fractions: Sequence[float], spacing: float, progress: Progress | None
 ) -> Built:
-    """The finished model, after the flat sheet if several frames are asked for. No way between them is known."""
+    """The finished model, after the flat sheet if there are several fractions. No way between is known."""
     tally = Tally(progress, expected=TYPICAL_ITERATIONS)
     model = fold_flat(design, time_limit=SEARCH_SECONDS, progress=progress and (lambda _: progress(0.0)))
     if not model.foldable:
@@ -62,7 +62,13 @@ def by_layers(
     sheet, fraction = sheet.on(stack.mesh), fractions[-1]
     positions = stack.positions * (1, 1, fraction)
     hinges = find_pairs(np.sort(stack.mesh.edges, axis=1), np.sort(sheet.lattice.hinge_ends, axis=1))
-    state = State(positions, np.zeros_like(positions), fold_angles_towards(stack.mesh, positions, fraction)[hinges])
+    state = State(
+        positions, np.zeros_like(positions), fold_angles_towards(stack.mesh, positions, fraction)[hinges]
+    )
     flat = Frame(sheet, replace(State.at_rest(sheet.lattice), positions=parted(sheet)), 0.0, TRUE_BENDING, 0)
     last = Frame(sheet, state, fraction, TRUE_BENDING, tally.done, stack.trouble)
-    return Built([flat, last] if len(fractions) > 1 else [last], stack.trouble, tuple(map(tuple, stack.touches.tolist())))
+    return Built(
+        [flat, last] if len(fractions) > 1 else [last],
+        stack.trouble,
+        tuple(map(tuple, stack.touches.tolist())),
+    )

@@ -26,7 +26,7 @@ def check_thickness(thickness: object, sheet_size: float) -> None:
     if not isinstance(thickness, Real) or not least <= float(thickness) <= most:
         given = f"{1e3 * float(thickness):g} mm" if isinstance(thickness, Real) else repr(thickness)
         raise InputError(
-            f"solid: the thickness must be from {1e3 * least:g} to {1e3 * most:g} mm for this sheet, not {given}"
+            f"solid: the thickness must be from {1e3 * least:g} to {1e3 * most:g} mm here, not {given}"
         )
 
 
