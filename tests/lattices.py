@@ -15,6 +15,7 @@ from creaselab_lattice.terms.gauges import gauges
 from creaselab_lattice.terms.plates import plates
 from creaselab_lattice.terms.scale_vectors import pair_rests, scale_pairs, scale_vectors
 from creaselab_lattice.terms.stitches import stitches
+from creaselab_lattice.terms.touches import touches
 from creaselab_lattice.triangulate import triangulate
 from creaselab_mesh.planarize import planarize
 from drawings import box, draw
@@ -48,11 +49,14 @@ def with_other_terms(lattice, mesh):
     weights, directions = random.normal(size=(count, 4)), random.normal(size=(count, 3))
     offsets = np.einsum("nc,nck,nk->n", weights, rest[corners], directions)
     sides = Sides(mesh, mesh.assignments != "B", np.zeros(len(mesh.edges), bool), np.full(count, 0.02))
+    shares, ups = random.dirichlet([1] * 3, count), directions / np.linalg.norm(directions, axis=1)[:, None]
+    feet = np.einsum("nc,nck->nk", shares, rest[mesh.triangles]) - lattice.radius / 100 * ups
     others = (
         plates(sides, 0.3, rest, np.full(count, 0.1), np.inf)[0],
         plates(sides, 0.3, rest, np.full(count, 0.1), 0)[1],
         stitches(pairs, 20.0, gaps / 2, gaps / 2),
         gauges(corners, weights, directions, offsets, 5.0),
+        touches(mesh.triangles, shares, ups, feet, 30.0, 0.01, lattice.radius / 50),
         arap_triangles(mesh.points, mesh.triangles, 0.01),
         *skin_springs(rest, mesh.edges, lattice.radius * random.normal(size=rest.shape) / 8),
     )

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from creaselab.posing.posing import pose as pose
     from creaselab.render.view import View as View
     from creaselab.report import Report as Report
+    from creaselab.scenes.cloth.running import load_run as load_run
     from creaselab.scenes.result import Result as Result
     from creaselab.scenes.running import run as run
     from creaselab.scenes.schema import Scene as Scene
@@ -69,6 +70,7 @@ _HOMES = {
     "generate": "creaselab.generating",
     "layers": "creaselab.flat.layering",
     "load": "creaselab.formats.patterns",
+    "load_run": "creaselab.scenes.cloth.running",
     "run": "creaselab.scenes.running",
     "pose": "creaselab.posing.posing",
     "save": "creaselab.formats.writers",

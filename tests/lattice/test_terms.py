@@ -146,7 +146,19 @@ def scale_pair_energies(term, x, flat):
     return (rows["length"] * stretches**2 + rows["torsion"] * (arms * (now - bind)) ** 2) / 2
 
 
+def touch_energies(term, x, flat):
+    (weights, stiffness), (normals, grips), (places, creep) = (
+        np.hsplit(each, [3]) for each in term.columns[1:]
+    )
+    offsets = np.einsum("nc,nck->nk", weights, x[term.stencil]) - places
+    depths, slips = -np.vecdot(offsets, normals), np.linalg.norm(np.cross(offsets, normals), axis=1)
+    assert depths.min() < 0 < depths.max()
+    rubbing = grips[:, 0] * (np.hypot(slips, creep[:, 0]) - creep[:, 0])
+    return stiffness[:, 0] * depths.clip(0) ** 2 / 2 + rubbing
+
+
 FORMULAS = {
+    "Touch": touch_energies,
     "ScaleVector": scale_vector_energies,
     "ScalePair": scale_pair_energies,
     "NarrowPlate": plate_energies,
@@ -182,7 +194,8 @@ def step_forces(lattice, state, build=None):
 
 
 @pytest.mark.parametrize(
-    "kernel", [kernel for kernel in TERMS if kernel not in ("Anchor", "Gauge", "ScaleVector", "ScalePair")]
+    "kernel",
+    [kernel for kernel in TERMS if kernel not in ("Anchor", "Gauge", "Touch", "ScaleVector", "ScalePair")],
 )
 def test_forces_and_torques_sum_to_zero_with_damping(kernel):
     lattice = only(kernel)

@@ -11,6 +11,7 @@
     X(WidePlate) \
     X(Anchor) \
     X(Gauge) \
+    X(Touch) \
     X(Stitch) \
     X(ArapTriangle) \
     X(ArapTetrahedron) \
@@ -32,6 +33,7 @@ constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
 #include "terms/rotational_spring.cuh"
 #include "terms/scale_vector.cuh"
 #include "terms/stitch.cuh"
+#include "terms/touch.cuh"
 
 #define SCATTER_TERM(Term, Scalar, rows, pass, slots) scatter_rows<Term<Scalar>>(rows, pass, slots)
 #endif

@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--gif", action="store_true", help="also write the frames as an animation")
     parser.add_argument("--no-pictures", action="store_true", help="write no picture and no plot")
+    parser.add_argument(
+        "--restart", action="store_true", help="for cloth: use none of the frames that DIR holds"
+    )
     add_view_arguments(parser)
 
 
@@ -35,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.gif and (arguments.no_pictures or not arguments.output):
         raise InputError("--gif needs -o, and can't be used with --no-pictures")
     with progress_bar("Running") as progress:
-        running = Run(arguments.file, arguments.backend, progress)
+        running = Run(arguments.file, arguments.backend, progress, arguments.output, arguments.restart)
         if arguments.strain and any(body.is_solid for body in running.scene.bodies):
             raise InputError(
                 f"--strain: {arguments.file} has a solid, and only sheets are coloured by strain"
@@ -44,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
             for line in summarise_repairs(shape.design.repairs if shape.design else ()):
                 print(printable(f"{arguments.file}: {shape.name}: {line}"), file=sys.stderr)
         if arguments.output:
-            folder = Folder(arguments.output, arguments.gif)
+            folder = Folder(arguments.output, arguments.gif, keep_cache=running.scene.is_cloth)
         try:
             for frame in running.frames():
                 if folder:
@@ -83,6 +86,11 @@ def rows_of(result: Result) -> dict[str, str]:
         rows["Modes"] = ", ".join(f"{mode['frequency']:.4g}" for mode in report["modes"]) + " Hz"
     if report["poisson_ratio"] is not None:
         rows["Poisson ratio"] = f"{report['poisson_ratio']:.4g}"
+    if cloth := report.get("cloth"):
+        reused = f", of which {cloth['frames_reused']:,} were there already" * bool(cloth["frames_reused"])
+        rows["Frames"] = f"{report['frames']:,}{reused}; up to {cloth['vertices_max']:,} vertices"
+        if cloth["obstacle_gap_min"] is not None:
+            rows["Obstacles"] = f"never nearer than {1000 * cloth['obstacle_gap_min']:.2g} mm"
     if report["stitches"]:
         rows["Stitches"] = f"{report['stitches']:,}, off by {1000 * report['stitch_gap_max']:.2g} mm at most"
     if report["strain_max"] is not None:

@@ -18,8 +18,8 @@ REACH = 0.01
 
 
 def with_drawn(shape: Shape, crease: Crease) -> Shape:
-    if shape.body.is_solid:
-        raise InputError(f"{shape.name} is a solid, and has no creases")
+    if shape.body.is_solid or shape.panels:
+        raise InputError(f"{shape.name} is a {'mesh' if shape.panels else 'solid'}, and has no creases")
     if not crease.draw:
         return shape
     assert shape.design

@@ -10,6 +10,20 @@ from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
 
 Stage = Literal["assembly", "path", "motion"]
+UNFINISHED = "the run was stopped before its end"
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObstacle(FrozenArrays):
+    """An obstacle at one moment, for display."""
+
+    name: str
+    kind: str
+    """Its key in the scene: sphere, cylinder, box, floor or mesh. Of a floor, only a piece is given."""
+    positions: Floats
+    """(n, 3) m."""
+    triangles: Ints
+    """(t, 3) counterclockwise from outside."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +36,9 @@ class SceneFrame(FrozenArrays):
     values: Mapping[str, float]
     """Its row of the curve or of the motion; empty during assembly."""
     _mesh: Triangulation = field(repr=False)
+    sizing: Floats | None = field(default=None, repr=False)
+    """(N, 2) m: the edge that remeshing allowed at each vertex, in its finest and its coarsest direction."""
+    obstacles: tuple[SceneObstacle, ...] = field(default=(), repr=False)
 
     @property
     def flat(self) -> Floats:

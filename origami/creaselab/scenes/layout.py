@@ -21,7 +21,7 @@ from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
 
-SHEET_VERTICES, SOLID_VERTICES = 200, 60
+SHEET_VERTICES, SOLID_VERTICES, CLOTH_VERTICES = 200, 60, 800
 """About how many cover a body's front by default."""
 MOST_VERTICES = 2_000_000
 Entry = TypeVar("Entry")
@@ -60,8 +60,8 @@ class Needs:
             self.add(np.stack([points[:-1], points[1:]], axis=1), 1)
 
     def mesh(self, shape: Shape) -> Triangulation | None:
-        if shape.solid:
-            return None
+        if not shape.design:
+            return shape.panels.mesh if shape.panels else None
         return mesh_sheet(
             shape.pattern,
             shape.pattern.size,
@@ -81,7 +81,7 @@ def lay_out(scene: Scene) -> Layout:
     if not scene.bodies:
         raise InputError("bodies: the scene has none; add a [[bodies]] table")
     shapes, stiffnesses = creased(scene, shapes_of(scene.bodies))
-    needs = [Needs(spacing_of(number, shape)) for number, shape in enumerate(shapes)]
+    needs = [Needs(spacing_of(scene, number, shapes)) for number in range(len(shapes))]
     for key, place in held_places(scene):
         with under(key):
             number, trace = find(place, shapes)
@@ -116,6 +116,7 @@ def numbered(table: str, entries: tuple[Entry, ...]) -> Iterator[tuple[str, Entr
 
 def held_places(scene: Scene) -> Iterator[tuple[str, Place]]:
     yield from numbered("supports", scene.supports)
+    yield from numbered("pins", scene.pins)
     yield from numbered("loads", scene.loads)
     yield from numbered("analysis.poisson_ratio", scene.analysis.lines)
     if scene.assembly.stand_on:
@@ -159,9 +160,14 @@ def creased(scene: Scene, shapes: list[Shape]) -> tuple[list[Shape], list[Floats
     return shapes, stiffnesses
 
 
-def spacing_of(number: int, shape: Shape) -> float:
+def spacing_of(scene: Scene, number: int, shapes: list[Shape]) -> float:
+    shape = shapes[number]
     area, thickness = shape.paper.area, shape.body.extrude or 0
     usual = math.sqrt(area / (SOLID_VERTICES if shape.body.is_solid else SHEET_VERTICES))
+    if scene.remeshing:
+        usual = scene.remeshing.limits(max(each.size for each in shapes))[1]
+    elif scene.is_cloth:
+        usual = math.sqrt(sum(each.paper.area for each in shapes) / CLOTH_VERTICES)
     spacing = shape.body.mesh_size or max(usual, thickness / SOLID_VERTICES)
     if area / spacing**2 * (1 + thickness / spacing) > MOST_VERTICES:
         raise InputError(f"bodies[{number}].mesh_size: this would make over {MOST_VERTICES:,} vertices")

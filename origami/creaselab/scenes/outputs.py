@@ -15,6 +15,7 @@ import numpy as np
 from creaselab.formats.atomic import write_files
 from creaselab.formats.output_text import obj_comment, rows
 from creaselab.render.view import View
+from creaselab.scenes.cloth.cache import FOLDER, cache_files, read_index
 from creaselab.scenes.frames import SceneFrame
 from creaselab.scenes.result import Result
 from creaselab.scenes.schema import Scene
@@ -29,12 +30,14 @@ OBJ_MARK = f"# {CREATOR}. Lengths are in metres, and vt is the place on the flat
 
 
 class Folder:
-    def __init__(self, path: Path, gif: bool = False) -> None:
+    def __init__(self, path: Path, gif: bool = False, keep_cache: bool = False) -> None:
         """Refuses, before it changes anything, a folder in which it would overwrite someone else's file."""
         self.path, self._gif, self._count = path, gif, 0
         names = [name for name in FILES if gif or name != ANIMATION]
         try:
-            stale = stale_files(path, names)
+            stale = stale_files(path, names) + list(path.glob("frames/.creaselab-*.tmp"))
+            if keep_cache or read_index(path / FOLDER):
+                stale += cache_files(path / FOLDER) * (not keep_cache)
             (path / "frames").mkdir(parents=True, exist_ok=True)
             for each in stale:
                 each.unlink()

@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from creaselab.scenes.shapes import Shape, Trace
 from creaselab_lattice.lattice import Lattice
 from creaselab_lattice.locate import locate
-from creaselab_lattice.material import Material
+from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.meshing import SNAP
 from creaselab_lattice.shell import shell_lattice
 from creaselab_lattice.solids import Solid, extruded, solid_lattice
@@ -52,8 +52,8 @@ class Part:
 
     @cached_property
     def material(self) -> Material:
-        assert self.shape.design
-        stock, usual = self.shape.body.material, self.shape.design.material
+        design, stock = self.shape.design, self.shape.body.material
+        usual = design.material if design else MATERIALS["copy-paper"]
         return stock.material(usual) if stock else usual
 
     @cached_property
@@ -82,12 +82,12 @@ class Part:
                 psd=body.psd,
                 crease_stiffness=self.crease_stiffness,
                 clamped=clamped,
-                rigid=self._rigid(),
+                rigid=self.rigid(),
                 rest=placed if shape is None else shape,
             )
         return replace(lattice, rest_positions=placed)
 
-    def _rigid(self) -> Bools | None:
+    def rigid(self) -> Bools | None:
         shape, mesh = self.shape, self.mesh
         if not (mesh and shape.design and shape.design.rigid):
             return None
@@ -170,7 +170,7 @@ def part_of(
         return Part(shape, mesh, solid, solid.points, solid.surface, None)
     assert mesh
     if crease_stiffness is not None:
-        crease_stiffness = np.where(mesh.pattern_edges >= 0, crease_stiffness[mesh.pattern_edges], np.nan)
+        crease_stiffness = np.append(crease_stiffness, np.nan)[mesh.pattern_edges]
     points = np.column_stack([mesh.points + mesh.origin, np.zeros(len(mesh.points))])
     return Part(shape, mesh, None, points, mesh.triangles, crease_stiffness)
 

@@ -13,7 +13,9 @@ import numpy as np
 
 from creaselab.formats.models.pictures import encode_gif, encode_png
 from creaselab.formats.output_text import one_line
+from creaselab.formats.png import png_bytes
 from creaselab.render.view import View
+from creaselab.scenes.cloth.pictures import draw_frames, encode_film
 from creaselab.scenes.result import Result
 from creaselab_mesh.arrays import Floats
 
@@ -36,6 +38,8 @@ def upright(view: View) -> View:
 
 def encode_picture(result: Result, view: View) -> bytes:
     last = result.frames[-1]
+    if result.scene.is_cloth:
+        return png_bytes(next(draw_frames([last], upright(view))), result.scene.title)
     return encode_png(
         last._mesh, last.positions, upright(view), result.scene.title, result.scene.assembly.fold
     )
@@ -44,6 +48,8 @@ def encode_picture(result: Result, view: View) -> bytes:
 def encode_animation(result: Result, view: View) -> bytes:
     count = len(result.frames)
     chosen = np.linspace(0, count - 1, min(count, MOST_ANIMATED)).round().astype(int)
+    if result.scene.is_cloth:
+        return encode_film([result.frames[number] for number in chosen], upright(view), result.scene.title)
     states, scene = [result.frames[number].positions for number in chosen], result.scene
     # A camera that followed a model under load would hide how far it gives.
     assembled = min(sum(result.frames[number].stage == "assembly" for number in chosen), len(chosen) - 1)
@@ -66,11 +72,14 @@ def encode_plot(result: Result, table: Mapping[str, Floats]) -> bytes:
     else:
         across, first = ("Displacement", "m", table["displacement"]), ("Force", "N", {"": table["force"]})
     kinetic = {"kinetic": table["kinetic_energy"]} if "time" in table else {}
+    stored = {"stored": table["energy"]} if "energy" in table else {}
     angles = {name: line for name, line in family("angle_").items() if not name.isdigit()}
     panels = [
         first,
-        ("Energy", "J", {"stored": table["energy"], **kinetic, **family("energy_")}),
+        ("Energy", "J", {**stored, **kinetic, **family("energy_")}),
         ("Reaction", "N", family("reaction_")),
+        ("Vertices", "", family("vertices")),
+        ("Largest strain", "%", {name: 100 * line for name, line in family("strain_max").items()}),
         ("Mean angle", "deg", angles),
         ("Poisson ratio", "", {"": table["poisson_ratio"]} if "poisson_ratio" in table else {}),
     ]

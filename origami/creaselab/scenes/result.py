@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from creaselab.render.view import View
+from creaselab.scenes.cloth.cache import FOLDER, Frames
 from creaselab.scenes.frames import SceneFrame, Stage
 from creaselab.scenes.schema import Scene
 from creaselab_mesh.arrays import Floats
@@ -24,7 +25,8 @@ class Result:
     scene: Scene = field(repr=False)
     report: Mapping[str, Any]
     """What report.json holds."""
-    frames: tuple[SceneFrame, ...] = field(repr=False)
+    frames: Sequence[SceneFrame] = field(repr=False)
+    """Those of cloth are on disk, and each is read when it is asked for."""
     stable_states: tuple[Floats, ...] = field(default=(), repr=False)
     """(N, 3) for each of the report's stable states."""
     modes: tuple[Floats, ...] = field(default=(), repr=False)
@@ -45,14 +47,22 @@ class Result:
         return self._columns("motion")
 
     def _columns(self, stage: Stage) -> dict[str, Floats]:
-        rows = [frame.values for frame in self.frames if frame.stage == stage]
+        rows: list[Mapping[str, float]]
+        if isinstance(self.frames, Frames):
+            rows = list(self.frames.rows()) if stage == "motion" else []
+        else:
+            rows = [frame.values for frame in self.frames if frame.stage == stage]
         return {name: np.array([row[name] for row in rows]) for row in rows[:1] for name in row}
 
     def save(self, folder: str | os.PathLike[str], *, view: View | None = None, gif: bool = False) -> None:
         """Writes the files of `creaselab run`, in place of those of an earlier run."""
         from creaselab.scenes.outputs import Folder
 
-        output = Folder(Path(folder), gif)
+        cached, cache = self.frames if isinstance(self.frames, Frames) else None, Path(folder, FOLDER)
+        in_place = cached is not None and cached.folder.resolve() == cache.resolve()
+        output = Folder(Path(folder), gif, keep_cache=in_place)
+        if cached is not None and not in_place:
+            cached.copy_to(cache)
         for frame in self.frames:
             output.add(frame, self.scene)
         output.finish(self, view or View())

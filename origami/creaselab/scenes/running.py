@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -13,10 +14,11 @@ import numpy as np
 from creaselab.backends import Backend, run_on
 from creaselab.design import Design
 from creaselab.scenes.assembly import assemble, needs_assembly
+from creaselab.scenes.cloth.running import ClothRun
 from creaselab.scenes.contact import check_apart, contact_of
 from creaselab.scenes.files import in_file, scene_of
 from creaselab.scenes.findings import Findings, Reached
-from creaselab.scenes.frames import SceneFrame, Stage
+from creaselab.scenes.frames import UNFINISHED, SceneFrame, Stage
 from creaselab.scenes.keys import KeyFault
 from creaselab.scenes.loading import Loaded, loaded
 from creaselab.scenes.readings import Readings
@@ -33,7 +35,6 @@ from creaselab_mesh.errors import InputError
 
 BALANCED = 1e-9
 """Loads cancel when their sum is under this share of their sizes."""
-UNFINISHED = "the run was stopped before its end"
 
 
 def run(
@@ -42,13 +43,15 @@ def run(
     backend: Backend = "auto",
     progress: Callable[[float], None] | None = None,
     on_frame: Callable[[SceneFrame], None] | None = None,
+    cache: str | os.PathLike[str] | None = None,
 ) -> Result:
     """Assembles a scene, follows its load path or its motion, and analyses it.
 
     `progress` is told what share is done, and `on_frame` is given each frame as it is found. Either may raise
     an exception to cancel. A path that fails is still returned as far as it got, and its report says why.
+    Cloth keeps its frames under the folder `cache`, and goes on from those that the same scene left there.
     """
-    running = Run(scene, backend, progress)
+    running = Run(scene, backend, progress, None if cache is None else Path(cache))
     for frame in running.frames():
         if on_frame:
             on_frame(frame)
@@ -63,6 +66,8 @@ class Run:
         given: Scene | Design | str | os.PathLike[str],
         backend: Backend = "auto",
         progress: Callable[[float], None] | None = None,
+        cache: Path | None = None,
+        restart: bool = False,
     ) -> None:
         if backend not in get_args(Backend):
             raise InputError(f"backend must be one of {', '.join(get_args(Backend))}, not {backend!r}")
@@ -74,6 +79,10 @@ class Run:
             if isinstance(given, Design)
             else Scene.load(given)
         )
+        self._cloth = ClothRun(scene, backend, progress, cache, restart) if scene.is_cloth else None
+        if self._cloth:
+            self.structure = self._cloth.structure
+            return
         with in_file(scene.source):
             self.structure = structure = Structure.of(scene)
             check_apart(structure)
@@ -95,6 +104,9 @@ class Run:
 
     def frames(self) -> Iterator[SceneFrame]:
         """Each as it is found. Where a path fails they end early, and the result says why."""
+        if self._cloth:
+            yield from self._cloth.frames()
+            return
         try:
             for frame in self._stages():
                 self._frames.append(frame)
@@ -106,6 +118,8 @@ class Run:
 
     def result(self) -> Result:
         """Of the frames so far."""
+        if self._cloth:
+            return self._cloth.result()
         found = self._findings
         report = {
             "converged": not self._reason,

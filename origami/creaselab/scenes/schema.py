@@ -13,6 +13,16 @@ from typing import Any, Literal
 
 from creaselab.design import Design
 from creaselab.scenes import units
+from creaselab.scenes.cloth.keys import (
+    Move,
+    Obstacle,
+    Remeshing,
+    Weave,
+    Wind,
+    Wrap,
+    check_moves,
+    remeshing_or_switch,
+)
 from creaselab.scenes.keys import (
     AXES,
     KeyFault,
@@ -149,7 +159,7 @@ class Stock(Table):
 class Body(Table):
     """A sheet or a solid. In a design's scene, the first has no shape of its own: it is the design."""
 
-    SHAPES = ("pattern", "generate", "rectangle", "outline", "solid", "face")
+    SHAPES = ("pattern", "generate", "rectangle", "outline", "mesh", "solid", "face")
 
     name: str = key(text, "")
     pattern: Path | Design | None = key(pattern_source)
@@ -157,12 +167,15 @@ class Body(Table):
     parameters: Parameters = key(parameters, ())
     rectangle: tuple[float, float] | None = key(several(positive(units.LENGTH), 2, 2))
     outline: tuple[tuple[float, float], ...] | None = key(several(several(quantity(units.LENGTH), 2, 2), 3))
+    mesh: Path | None = key(file)
     solid: Path | None = key(file)
     face: Point | None = key(flat_point)
     face_of: str | None = key(text)
     extrude: float | None = key(positive(units.LENGTH))
     size: float | None = key(positive(units.LENGTH))
     material: Stock | None = key(Stock.of)
+    fabric: Weave | None = key(Weave.of)
+    bending: Literal["accurate", "quick"] = key(choice("accurate", "quick"), "accurate")
     membrane: Literal["elastic", "arap"] = key(choice("elastic", "arap"), "elastic")
     stiffness: float = key(positive(units.PRESSURE), 1000.0)
     psd: Literal["none", "projection", "abs"] = key(
@@ -173,6 +186,7 @@ class Body(Table):
     mesh_angle: float = key(quantity(units.ANGLE), 0.0)
     position: Vector = key(vector(units.LENGTH), (0.0, 0.0, 0.0))
     rotation: Vector = key(vector(units.ANGLE), (0.0, 0.0, 0.0))
+    wrap: Wrap | None = key(Wrap.of)
 
     @property
     def is_solid(self) -> bool:
@@ -184,9 +198,14 @@ class Body(Table):
         self.only_if(self.generate, "with generate", "parameters")
         self.only_if(self.face, "with face", "face_of")
         self.only_if(self.extrude, "with extrude", "face")
-        self.only_if(self.pattern or self.generate or self.solid, "with pattern, generate or solid", "size")
+        sized = self.pattern or self.generate or self.mesh or self.solid
+        self.only_if(sized, "with pattern, generate, mesh or solid", "size")
+        self.one_of("fabric", "material", needed=False)
+        self.one_of("fabric", "membrane", needed=False)
+        self.one_of("mesh", "extrude", needed=False)
+        self.one_of("mesh", "mesh_angle", needed=False)
         self.only_if(self.is_solid, "for a solid", "density")
-        self.only_if(not self.is_solid, "for a sheet", "material", "membrane")
+        self.only_if(not self.is_solid, "for a sheet", "material", "membrane", "fabric", "bending", "wrap")
         self.only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
         arap = self.is_solid or self.membrane == "arap"
         self.only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
@@ -291,6 +310,19 @@ class Support(Place):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScenePin(Place):
+    """Ties the vertices that a place has at the start to where they are then."""
+
+    weight: float = key(quantity(units.SHARE, 0, 1), 1.0)
+    moves: tuple[Move, ...] = key(several(Move.of), ())
+    until: float | None = key(positive(units.TIME))
+
+    def check(self) -> None:
+        super().check()
+        check_moves(self.moves)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Load(Place):
     """A force that keeps its direction."""
 
@@ -346,10 +378,13 @@ class Motion(Table):
     duration: float = key(positive(units.TIME), MISSING)
     frames: int = key(whole(1, MOST_STEPS), 50)
     substeps: int = key(whole(1, MOST_STEPS), 1)
-    method: Literal["second-order", "backward-euler"] = key(
-        choice("second-order", "backward-euler"), "second-order"
-    )
+    method: Literal["second-order", "backward-euler"] | None = key(choice("second-order", "backward-euler"))
+    """By default the first, but for cloth the second."""
     damping: float = key(quantity(units.RATE, 0), 0.0)
+    sewing: float | None = key(quantity(units.TIME, 0))
+    """For cloth: the time in which seams draw shut and creases fold."""
+    clearance: float | None = key(positive(units.LENGTH))
+    """That cloth keeps from obstacles."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -405,6 +440,10 @@ class Scene(Table):
     stitches: tuple[Stitch, ...] = key(several(Stitch.of), ())
     supports: tuple[Support, ...] = key(several(Support.of), ())
     loads: tuple[Load, ...] = key(several(Load.of), ())
+    pins: tuple[ScenePin, ...] = key(several(ScenePin.of), ())
+    obstacles: tuple[Obstacle, ...] = key(several(Obstacle.of), ())
+    wind: Wind | None = key(Wind.of)
+    remeshing: Remeshing | None = key(remeshing_or_switch)
     assembly: Assembly = key(Assembly.of, Assembly())
     path: LoadPath | None = key(LoadPath.of)
     motion: Motion | None = key(Motion.of)
@@ -421,7 +460,7 @@ class Scene(Table):
         return super().of(given)
 
     def check(self) -> None:
-        for table in ("bodies", "supports"):
+        for table in ("bodies", "supports", "obstacles"):
             names = [each.name for each in getattr(self, table)]
             for number, name in enumerate(names):
                 if name and name in names[:number]:
@@ -429,6 +468,15 @@ class Scene(Table):
         for number, body in enumerate(self.bodies[1:], 1):
             with under(f"bodies[{number}]"):
                 body.one_of(*Body.SHAPES)
+
+    @property
+    def is_cloth(self) -> bool:
+        """Whether it has a key that only a run of cloth knows."""
+        return bool(
+            self.given("pins", "obstacles", "wind", "remeshing")
+            or any(body.given("fabric", "mesh", "wrap", "bending") for body in self.bodies)
+            or (self.motion and self.motion.given("sewing", "clearance"))
+        )
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Scene:

@@ -26,8 +26,8 @@ def matching_points(
     longer = max(one.length, other.length)
     stops = [stops_on(line, shape) for line, shape in zip(lines, shapes, strict=True)]
     # A mesh from a file can't be given new vertices.
-    fixed = [own for own, shape in zip(stops, shapes, strict=True) if shape.solid]
-    shares = np.unique(np.concatenate(fixed[:1] or stops))
+    fixed = [own for own, shape in zip(stops, shapes, strict=True) if not shape.design]
+    shares = np.unique(np.concatenate(fixed[: 1 if any(shape.solid for shape in shapes) else 2] or stops))
     closest = 2 * ON_LINE * max(shape.size for shape in shapes) / min(one.length, other.length)
     shares = shares[np.diff(shares, prepend=-1) > closest]
     if not fixed:
@@ -42,8 +42,8 @@ def matching_points(
 
 def stops_on(line: shapely.LineString, shape: Shape) -> Floats:
     """The shares of the line's length at which it ends, turns, or meets the body's vertices and creases."""
-    if shape.solid:
-        dots = np.asarray(shapely.points(shape.solid.points[:, :2]))
+    if fixed := shape.solid or (shape.panels.mesh if shape.panels else None):
+        dots = np.asarray(shapely.points(fixed.points[:, :2]))
         on_line = dots[shapely.dwithin(line, dots, NEAR * shape.size)]
         if not len(on_line):
             raise InputError(f"{shape.name} has no vertex on that line")

@@ -19,6 +19,7 @@ from creaselab.scenes.keys import KeyFault, under
 from creaselab.scenes.outlines import border_of, paper_of, side_of
 from creaselab.scenes.schema import Body, Place, Point, Relative
 from creaselab.scenes.units import advice
+from creaselab_lattice.remesh.sheet import AdaptiveSheet
 from creaselab_lattice.solids import Solid
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Drawing
@@ -68,6 +69,8 @@ class Shape:
     """(3, 3)"""
     position: Floats
     """(3,) where the origin is in space."""
+    panels: AdaptiveSheet | None = None
+    """From a mesh file."""
 
     @property
     def pattern(self) -> Pattern:
@@ -79,7 +82,7 @@ class Shape:
         """(2, 3) the least and the greatest coordinates."""
         if self.solid:
             return np.array([self.solid.points.min(axis=0), self.solid.points.max(axis=0)])
-        flat = self.pattern.vertices
+        flat = self.panels.mesh.points if self.panels else self.pattern.vertices
         return np.array([[*flat.min(axis=0), 0], [*flat.max(axis=0), self.body.extrude or 0]])
 
     @property
@@ -89,6 +92,9 @@ class Shape:
     @cached_property
     def paper(self) -> BaseGeometry:
         """What the body covers, seen from the front."""
+        if self.panels:
+            mesh = self.panels.mesh
+            return shapely.union_all(np.asarray(shapely.polygons(mesh.points[mesh.triangles]))).simplify(0)
         if self.solid is None:
             return paper_of(self.pattern)
         shadows = np.asarray(shapely.polygons(self.solid.points[self.solid.surface, :2]))
@@ -136,8 +142,8 @@ class Shape:
             return Trace(2, face, np.empty((0, 2)))
 
     def face_at(self, point: Point) -> BaseGeometry:
-        if self.solid:
-            raise InputError("a solid from a file has no faces to choose from; use 'all', or within")
+        if not self.design:
+            raise InputError("a solid or mesh from a file has no faces to choose from; use 'all', or within")
         dot = shapely.Point(self._on_paper(self.metres([point]))[0])
         return min(map(self._face, self.pattern.faces), key=dot.distance)
 
@@ -214,6 +220,12 @@ def own_shape(name: str, body: Body) -> Shape:
         solid = read_solid(body.solid, body.mesh_size and body.mesh_size / scale)
         solid = replace(solid, points=solid.points * scale)
         return Shape(name, body, None, solid, np.zeros(2), scale, rotation, position)
+    if body.mesh:
+        from creaselab.scenes.cloth.panels import read_panels
+
+        panels = read_panels(body.mesh, body.size, body.mesh_size)
+        checked_size(float(panels.mesh.points.max()))
+        return Shape(name, body, None, None, np.zeros(2), 1.0, rotation, position, panels)
     if body.rectangle or body.outline:
         corners = np.array(body.outline or np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * body.rectangle)
         size = checked_size(float(np.ptp(corners, axis=0).max()))

@@ -45,7 +45,7 @@ def joined_surface(parts: Sequence[Part]) -> Surface:
             )
         )
         vertices, triangles = vertices + len(part.points), triangles + len(mesh.triangles)
-        edges += 0 if part.solid else len(part.shape.pattern.edges)
+        edges += 0 if part.solid or part.shape.panels else len(part.shape.pattern.edges)
     rest = np.concatenate([part.points for part in parts])
     names = "triangles", "edges", "edge_triangles", "assignments", "angles", "pattern_edges", "pattern_faces"
     tables = {name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in names}

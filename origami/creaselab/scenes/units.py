@@ -97,6 +97,9 @@ CREASE_STIFFNESS = Dimension(
     {"N m/m/rad": 1.0, "mN m/m/rad": 1e-3, "N mm/mm/rad": 1.0, "N/rad": 1.0, "mN/rad": 1e-3}
     | {"N m/m/deg": math.degrees(1)},
 )
+RIGIDITY = Dimension(
+    "a bending stiffness", {"N m": 1.0, "mN m": 1e-3, "uN m": 1e-6, "gf cm^2/cm": 9.80665e-5}
+)
 GRAMMAGE = Dimension("a mass per area", {"g/m^2": 1e-3, "gsm": 1e-3, "kg/m^2": 1.0, "oz/yd^2": 0.03390574748})
 DENSITY = Dimension("a density", _per(_MASSES, _METRIC, 3))
 SPEED = Dimension("a speed", {**_per(_METRIC, {"s": 1.0}), "km/h": 1 / 3.6})

@@ -47,6 +47,8 @@ class _Content:
     texture: array[float] = field(default_factory=lambda: array("d"))
     starts: list[int] = field(default_factory=lambda: [0])
     loops: array[int] = field(default_factory=lambda: array("q"))
+    corner_places: array[int] = field(default_factory=lambda: array("q"))
+    """Beside `loops`, if asked for: each corner's texture coordinate, or -1."""
     marks: array[float] = field(default_factory=lambda: array("d"))
     """Two vertices, the type and the angle."""
     mark_places: list[str] = field(default_factory=list)
@@ -92,15 +94,52 @@ def read_obj(data: bytes, tolerance: float | None = None) -> Design:
 def obj_surface(data: bytes) -> tuple[Floats, Ints]:
     """The points in space, and each face as a fan of triangles."""
     content = _parse(decode_text(data))
-    starts, loops = np.array(content.starts), np.array(content.loops, np.intp)
-    firsts = np.repeat(starts[:-1], np.diff(starts))
-    lasts = np.flatnonzero(np.arange(len(loops)) >= firsts + 2)
-    return np.array(content.positions).reshape(-1, 3), loops[
-        np.column_stack([firsts[lasts], lasts - 1, lasts])
-    ]
+    return np.array(content.positions).reshape(-1, 3), np.array(content.loops, np.intp)[_fans(content)]
 
 
-def _parse(text: str) -> _Content:
+def obj_panels(data: bytes) -> tuple[Floats, Ints, Floats | None]:
+    """The points, the triangles, and (T, 3, 2) their corners' `vt` if every face has them."""
+    content = _parse(decode_text(data), textured=True)
+    if not content.loops:
+        raise InputError("there are no faces")
+    positions, texture = np.array(content.positions).reshape(-1, 3), np.array(content.texture).reshape(-1, 2)
+    loops, places = np.array(content.loops, np.intp), np.array(content.corner_places, np.intp)
+    if places.max() < 0 and len(texture) == len(positions):
+        places = loops
+    textured = places.min() >= 0
+    corners = _fans(content, np.pad(texture[places], ((0, 0), (0, 1))) if textured else positions[loops])
+    return positions, loops[corners], texture[places[corners]] if textured else None
+
+
+def _fans(content: _Content, points: Floats | None = None) -> Ints:
+    """(T, 3) numbers in `loops`. With each corner's point, a face that no fan covers is cut another way."""
+    starts = np.array(content.starts)
+    faces = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    lasts = np.flatnonzero(np.arange(len(faces)) >= starts[faces] + 2)
+    fans, owners = np.column_stack([starts[faces[lasts]], lasts - 1, lasts]), faces[lasts]
+    if points is not None:
+        normals = np.cross(*(points[fans.T[1:]] - points[fans[:, 0]]))
+        totals = np.column_stack([np.bincount(owners, axis) for axis in normals.T])
+        for face in np.unique(owners[np.vecdot(normals, totals[owners]) <= 0]):
+            flat = np.delete(points[starts[face] : starts[face + 1]], np.abs(totals[face]).argmax(), axis=1)
+            if (cut := _ears(flat)) is not None:
+                fans[owners == face] = starts[face] + cut
+    return fans
+
+
+def _ears(ring: Floats) -> Ints | None:
+    """(n - 2, 3) in the ring's own sense, unless it crosses itself."""
+    import shapely
+
+    polygon, numbers = shapely.Polygon(ring), {(x, y): number for number, (x, y) in enumerate(ring.tolist())}
+    if not polygon.is_valid:
+        return None
+    corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(polygon)).tolist()
+    found = np.sort(np.reshape([numbers[x, y] for x, y in corners], (-1, 4))[:, :3])
+    return found if len(found) == len(ring) - 2 else None
+
+
+def _parse(text: str, textured: bool = False) -> _Content:
     for word, limit, what in (("v", 2 * MAX_SEGMENTS, "vertices"), ("f", 4 * MAX_SEGMENTS, "faces")):
         check_matches(rf"[\r\n] *+[{word}{word.upper()}]\s", text, limit, what)
     content = _Content()
@@ -123,6 +162,11 @@ def _parse(text: str) -> _Content:
             check_count(len(content.loops) + len(fields), _MAX_CORNERS, "corners of faces")
             content.loops.extend(_vertex(text, count, place) for text in fields)
             content.starts.append(len(content.loops))
+            for corner in fields if textured else ():
+                vt = f"{corner}/".split("/")[1]
+                content.corner_places.append(
+                    _vertex(vt, len(content.texture) // 2, f"{place}: vt") if vt else -1
+                )
         elif word == "e":
             if len(fields) < 3:
                 raise InputError(f"{place}: expected two vertices and a type, not {quoted(line)}")
