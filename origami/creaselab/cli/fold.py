@@ -7,11 +7,10 @@ import json
 import sys
 from contextlib import nullcontext
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import get_args
 
 from creaselab.backends import Backend, Solver
-from creaselab.cli.inputs import add_input_arguments, load_design, parse_size, printable
+from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, parse_size, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar, waiting_bar
 from creaselab.folding import DEFAULT_REFINE, fold
@@ -27,15 +26,7 @@ WRONG_WAY_SHOWN = 3
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        type=Path,
-        action="append",
-        default=[],
-        help=f"a file to write: {', '.join(MODEL_WRITERS)}; may be repeated",
-    )
+    add_outputs_argument(parser, ", ".join(MODEL_WRITERS))
     parser.add_argument(
         "--solid",
         metavar="THICKNESS",

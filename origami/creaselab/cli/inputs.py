@@ -48,6 +48,18 @@ def add_input_arguments(
     )
 
 
+def add_outputs_argument(parser: argparse.ArgumentParser, suffixes: str) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        type=Path,
+        action="append",
+        default=[],
+        help=f"a file to write: {suffixes}; may be repeated",
+    )
+
+
 def load_design(arguments: argparse.Namespace, *, quiet: bool = False) -> Design:
     """Reads FILE, applies the options, and unless `quiet` tells standard error what was repaired."""
     design = load(arguments.file, tolerance=arguments.tolerance, line_map=parse_map(arguments.map))

@@ -12,7 +12,7 @@ from typing import get_args
 
 import numpy as np
 
-from creaselab.cli.inputs import add_input_arguments, load_design, printable
+from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
 from creaselab.cli.pictures import add_colour_arguments
 from creaselab.cli.progress import progress_bar
 from creaselab.flat.files import FLAT_WRITERS, flat_writer_for, report_of
@@ -30,15 +30,7 @@ NUMBERS_SHOWN = 12
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        type=Path,
-        action="append",
-        default=[],
-        help=f"a file to write the folded model to: {', '.join(FLAT_WRITERS)}; may be repeated",
-    )
+    add_outputs_argument(parser, ", ".join(FLAT_WRITERS))
     group = parser.add_argument_group("layers")
     group.add_argument("--count", action="store_true", help="count the states exactly")
     group.add_argument("--state", metavar="N", type=int, default=1, help="which state, from 1 (default: 1)")

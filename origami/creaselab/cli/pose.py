@@ -7,12 +7,11 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, get_args
 
 from creaselab.backends import Backend
 from creaselab.cli.fold import rows_of
-from creaselab.cli.inputs import add_input_arguments, load_design, printable
+from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, model_writer_for
@@ -34,16 +33,8 @@ FOR_DESIGNS = ("tolerance", "map", "material", "size")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser, what="a skinned .gltf or .glb model, or a design with a rig")
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        type=Path,
-        action="append",
-        default=[],
-        help=f"a file to write: {', '.join(POSED_WRITERS)}, and for a design also "
-        f"{', '.join(suffix for suffix in MODEL_WRITERS if suffix not in POSED_WRITERS)}; may be repeated",
-    )
+    others = ", ".join(suffix for suffix in MODEL_WRITERS if suffix not in POSED_WRITERS)
+    add_outputs_argument(parser, f"{', '.join(POSED_WRITERS)}, and for a design also {others}")
     add = parser.add_argument_group("posing").add_argument
     add(
         "--time",
