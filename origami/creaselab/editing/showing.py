@@ -9,6 +9,7 @@ import numpy as np
 
 from creaselab.editing.background import Background
 from creaselab.editing.live import LiveFrame
+from creaselab.flat.stacking import Stacker
 from creaselab.model import Model
 from creaselab.render.layers import CLOSED, Layers
 from creaselab.render.shot import Shape
@@ -46,6 +47,7 @@ class Showing:
         self._sketched: Shown | None = None
         self._inspected: Shown | None = None
         self._sketcher: Sketcher | None = None
+        self._stacker: Stacker | None = None
         self._rigid: tuple[tuple[object, ...], Bools] | None = None
         self._layers: tuple[Triangulation, float, Layers] | None = None
 
@@ -90,7 +92,11 @@ class Showing:
         self._inspected = Shown(live, self._stacked(live, shape))
 
     def _stacked(self, live: LiveFrame, shape: Shape) -> Shape:
-        surface = build_surface(shape.mesh, shape.surface.positions, live.percent)
+        design, positions = live.request.design, shape.surface.positions
+        if not self._stacker or self._stacker.design.pattern is not design.pattern:
+            self._stacker = Stacker(design)
+        solved = self._stacker.layers(shape.mesh, positions, live.percent)
+        surface = build_surface(shape.mesh, positions, live.percent, solved)
         self._layers = shape.mesh, live.percent, surface.layers
         return replace(shape, surface=surface)
 

@@ -58,12 +58,14 @@ def fold_flat(
     fixed: Ints = NO_PAIRS,
     anchor: int | None = None,
     count: bool = False,
+    explain: bool = True,
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Callable[[float], None] | None = None,
 ) -> FlatModel:
     """The first state in which each of `fixed` (n, 2) has its first face above its second, if they overlap.
 
     The face `anchor` (by default the largest) stays where it is, with its front up; "above" is towards +z.
+    Without `explain`, layers that collide are not traced back to their creases.
     """
     started = time.perf_counter()
 
@@ -87,7 +89,7 @@ def fold_flat(
             # A looser tolerance only drops rules. A conflict that it clears may be the work of rounding.
             solver = LayerSolver(reflection, fixed, poll_at(SEARCHING), loosest)
             outcome = solver.solve(time_left(), poll_at(SEARCHING))
-        if outcome.foldable is False:
+        if outcome.foldable is False and explain:
             conflict = solver.conflict(time_left(), poll_at(AFTER_THE_VERDICT))
         elif outcome.foldable and count:
             states = solver.states(outcome, time_left(), poll_at(AFTER_THE_VERDICT))

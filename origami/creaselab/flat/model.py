@@ -17,7 +17,7 @@ import numpy as np
 from creaselab.design import Design
 from creaselab.flat.cells import Cells, cells_of, regions_of
 from creaselab.flat.conflicts import Conflict
-from creaselab.flat.reflection import folds
+from creaselab.flat.reflection import Reflection, folds
 from creaselab.flat.solver import LayerSolver, Outcome
 from creaselab.flat.states import States
 from creaselab.formats.atomic import write_files
@@ -53,6 +53,16 @@ class FlatModel:
     def overlaps(self) -> int:
         """The number of pairs of faces that overlap."""
         return self._solver.overlaps
+
+    @property
+    def reflection(self) -> Reflection:
+        """Each face's motion. Not public."""
+        return self._solver.reflection
+
+    @property
+    def tolerance(self) -> float:
+        """The share of the sheet's size by which paper must overlap to count. Not public."""
+        return self._solver.tolerance
 
     @cached_property
     def polygons(self) -> tuple[Floats, ...]:

@@ -80,7 +80,7 @@ def xray(model: FlatModel, view: View) -> Panel:
         )
         for shade, shape in merged(cells.polygons, shades).items()
     ]
-    segments, edges = folded_edges(model._solver.reflection)
+    segments, edges = folded_edges(model.reflection)
     step = GRID * model.design.pattern.size
     drawn = segments[model.design.pattern.assignments[edges] != "J"]
     lines = [Lines(distinct_segments(np.round(drawn / step)) * step, ink, HAIRLINE)] if view.creases else []

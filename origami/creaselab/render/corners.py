@@ -34,7 +34,7 @@ SHORTEST_SIDE = 1e-9
 
 class Corners(NamedTuple):
     rows: NDArray[np.void]
-    """(T, 3) of `CORNER`, in drawing order."""
+    """(T + P, 3) of `CORNER`, for the triangles and their patches, in drawing order."""
     projection: Floats
     """(4, 4) to clip space, with the picture's top row first."""
     stacked: bool
@@ -73,6 +73,9 @@ class CornerBuilder:
         cosines = np.maximum(abs(areas) / (self.mesh.areas * camera.zoom**2), GRAZING)
         slacks = surface.layers.slacks * camera.zoom / cosines * -scales[2]
         rows["normal"][..., 3] = np.maximum(slacks, LEAST_SLACK)[:, None]
+        if patches := surface.layers.patches:
+            parts = patches.spread(rows.view(np.float32).reshape(len(rows), 3, -1)).astype(np.float32)
+            rows = np.concatenate([rows, parts.view(CORNER)[..., 0]])
         return Corners(rows.take(np.argsort(priorities(surface, fronts)), axis=0), projection, True)
 
     def _draw_lines(self, shot: Shot, points: Floats, areas: Floats) -> None:

@@ -1,15 +1,18 @@
 """Which layer shows where layers coincide, as they do when paper without thickness is folded flat.
 
-A fully folded crease says which of its two panels lies on the other. The estimate here keeps to all of
-those, cycles apart, and then to as much as a short search can of the rule that paper does not pass through
-a fold. A true layer order can take its place as another `Layers`.
+A shape that is flat as a whole has a solved order (`flat/stacking.py`). The estimate here is for the others:
+stacks in a model that stands in space, and patterns that have no order. It keeps to what each closed crease
+says, cycles apart, and then to as much as a short search can of the rule that paper does not pass through
+a fold.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from creaselab_kernels import _stacking
 from creaselab_lattice.measure import triangle_normals
@@ -33,6 +36,22 @@ NESTING_STEPS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Patches(FrozenArrays):
+    """Parts of triangles that are drawn again with a lift of their own, where layers overlap in a cycle."""
+
+    triangles: Ints
+    """(P,) the triangle that each is part of."""
+    weights: Floats
+    """(P, 3, 3) for each corner, its weights in that triangle."""
+    lifts: Floats
+    """(P,)"""
+
+    def spread(self, values: NDArray[np.floating[Any]]) -> Floats:
+        """(P, 3, k) from the values (T, 3, k) at the triangles' corners."""
+        return np.asarray(self.weights @ values[self.triangles])
+
+
+@dataclass(frozen=True, eq=False)
 class Layers(FrozenArrays):
     """Parallel triangles that are closer than both their slacks are drawn in the order of their lifts."""
 
@@ -40,6 +59,13 @@ class Layers(FrozenArrays):
     """(T,) how many layers each triangle lies out of its stack's middle, towards its own front."""
     slacks: Floats
     """(T,) m. Zero leaves it all to the geometry."""
+    patches: Patches | None = None
+
+    @property
+    def sources(self) -> Ints:
+        """(T + P,) the triangle of all that is drawn: the triangles themselves, and then the patches."""
+        own = np.arange(len(self.lifts))
+        return np.concatenate([own, self.patches.triangles]) if self.patches else own
 
 
 def estimate_layers(
@@ -65,7 +91,7 @@ def estimate_layers(
 
     # Panels that bend together keep their order, so it is first found for whole bent layers.
     layers = connected_groups(count, bends[facing[bends[:, 0]] == facing[bends[:, 1]]])
-    levels = _centred_levels(np.zeros(layers.max() + 1), layers[panels[stacked]])
+    levels = centred_levels(np.zeros(layers.max() + 1), layers[panels[stacked]])
     if len(creases) and len(levels) <= NESTED_LAYERS:
         walls, walled = _walls(mesh, angles, facing[panels], np.isin(panels, folds))
         nested = _stacking.nest(
@@ -80,8 +106,8 @@ def estimate_layers(
             slack=STACK_SLACK * mesh.diagonal,
             steps=NESTING_STEPS,
         )
-        levels = _centred_levels(np.zeros_like(levels), np.array(nested, np.int64).reshape(-1, 2))
-    levels = _centred_levels(levels[layers], panels[stacked])
+        levels = centred_levels(np.zeros_like(levels), np.array(nested, np.int64).reshape(-1, 2))
+    levels = centred_levels(levels[layers], panels[stacked])
 
     slacks = np.full(count, LOOSE_SLACK * mesh.diagonal)
     slacks[folds] = STACK_SLACK * mesh.diagonal
@@ -106,7 +132,7 @@ def connected_groups(count: int, links: Ints) -> Ints:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def _centred_levels(start: Floats, upward: Ints) -> Floats:
+def centred_levels(start: Floats, upward: Ints) -> Floats:
     """Levels near `start` that rise along each link: the mean of pushing up and of pushing down."""
     raised, lowered = start.copy(), -start
     _stacking.raise_levels(raised, upward)

@@ -46,7 +46,13 @@ def paper_at(shot: Shot, pixel: Floats) -> Hit | None:
     cosines = abs(areas[under]) / (mesh.areas[under] * shot.camera.zoom**2)
     slacks = np.minimum(surface.layers.slacks[under], surface.layers.slacks[under[depths.argmax()]])
     tied = depths + slacks / np.maximum(cosines, GRAZING) >= depths.max()
-    best = np.where(tied, priorities(surface, areas > 0)[under], -np.inf).argmax()
+    ranks = priorities(surface, areas > 0)
+    if patches := surface.layers.patches:
+        parts = np.flatnonzero(np.isin(patches.triangles, under))
+        places = patches.spread(points[surface.triangles])[parts, :, :2]
+        parts = parts[weights_in(places, pixel).min(axis=1) >= 0]
+        np.maximum.at(ranks, patches.triangles[parts], ranks[len(areas) + parts])
+    best = np.where(tied, ranks[under], -np.inf).argmax()
     corners = surface.triangles[under[best]]
     point = weights[best] @ mesh.points[corners] / mesh.scale + mesh.origin
     return Hit(int(under[best]), point, weights[best] @ surface.positions[corners])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from creaselab.render.camera import follow_states, orbit
+from creaselab.render.layers import Layers
 from creaselab.render.raster import DARK_INK, draw_surface, ink_for
 from creaselab.render.strain import draw_legend, legend_height, strain_colours, strain_scale
 from creaselab.render.surface import build_surface
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 Marks = Sequence[tuple[float, ...]]
 RING_SIZE, RING_COLOUR = 0.022, (220, 20, 60)
 """A ring's radius, as a share of the picture's shorter side."""
+Solved = Callable[[Floats], Layers | None]
+"""Gives the true layers of a state, if it has any."""
 
 
 def draw_pictures(
@@ -34,6 +37,7 @@ def draw_pictures(
     percent: float = 100.0,
     steady_from: int = -1,
     marks: Marks = (),
+    solved: Solved = lambda _: None,
 ) -> Iterator[Image]:
     """A picture of each state, with one strain scale, and from the direction that suits the last.
 
@@ -44,7 +48,7 @@ def draw_pictures(
 
     width, height = view.pixels
     by_strain = view.colouring == "strain"
-    last = build_surface(mesh, states[-1], percent)
+    last = build_surface(mesh, states[-1], percent, solved(states[-1]))
     if view.azimuth is None or view.elevation is None:
         orientation = choose_orientation(mesh, last)
     else:
@@ -66,7 +70,9 @@ def draw_pictures(
             strains = triangle_strains(mesh, positions)
             front = back = strain_colours(strains, scale)
         pixels = np.full((height, width, 3), background, np.uint8)
-        surface = last if positions is states[-1] else build_surface(mesh, positions, percent)
+        surface = (
+            last if positions is states[-1] else build_surface(mesh, positions, percent, solved(positions))
+        )
         draw_surface(pixels, surface, camera, front, back, ink, textures=textures, moving=len(states) > 1)
         image = Image.fromarray(pixels)
         if marks and positions is states[-1]:

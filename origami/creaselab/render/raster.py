@@ -57,23 +57,32 @@ def draw_surface(
     fronts = areas > 0
     pens = pens_for(surface, points, areas, min(width, height))
     stroked = (pens[:, 1] > 0) & (ink is not None)
+    sources, triangles, normals = surface.layers.sources, surface.triangles, surface.normals
+    texels = None if textures is None else textures.texels
+    if patches := surface.layers.patches:
+        added = len(points) + np.arange(3 * len(patches.triangles)).reshape(-1, 3)
+        points = np.vstack([points, patches.spread(points[triangles]).reshape(-1, 3)])
+        if texels is not None:
+            texels = np.vstack([texels, patches.spread(texels[triangles]).reshape(-1, 2)])
+        normals = np.vstack([normals, patches.spread(normals)], dtype=np.float32)
+        triangles = np.vstack([triangles, added])
     _rasteriser.draw(
         image,
         samples=3 if width * height <= FINE_SAMPLING_PIXELS and not moving else 2,
         positions=points,
-        triangles=surface.triangles,
-        normals=surface.normals @ camera.axes.T.astype(np.float32),
-        colours=np.where(fronts[:, None], front, back),
-        panels=surface.panels,
+        triangles=triangles,
+        normals=normals @ camera.axes.T.astype(np.float32),
+        colours=np.where(fronts[:, None], front, back)[sources],
+        panels=surface.panels[sources],
         priorities=priorities(surface, fronts),
-        slacks=surface.layers.slacks * camera.zoom,
+        slacks=surface.layers.slacks[sources] * camera.zoom,
         strokes=surface.edges[stroked],
         stroke_triangles=surface.edge_triangles[stroked],
         pens=pens[stroked],
         ink=np.zeros(3, np.uint8) if ink is None else ink,
         lamps=lamps(draft) if lit else np.empty((0, 4)),
         ambient=AMBIENT if lit else 1.0,
-        textures=None if textures is None else (textures.images, textures.texels),
+        textures=None if textures is None or texels is None else (textures.images, texels),
     )
 
 
@@ -94,10 +103,13 @@ def lamps(draft: bool = False) -> Floats:
 
 
 def priorities(surface: Surface, fronts: Bools) -> Floats:
-    """(T,) ranks: the layer lifted furthest towards the viewer, then a front, then the later panel."""
-    lifts = np.where(fronts, surface.layers.lifts, -surface.layers.lifts)
-    levels = np.unique(lifts, return_inverse=True)[1]
-    ranks: Floats = (2.0 * levels + fronts) * len(fronts) + surface.panels
+    """(T + P,) ranks: the layer lifted furthest towards the viewer, then a front, then the later panel."""
+    lifts, panels = surface.layers.lifts, surface.panels
+    if patches := surface.layers.patches:
+        sources = surface.layers.sources
+        lifts, panels, fronts = np.concatenate([lifts, patches.lifts]), panels[sources], fronts[sources]
+    levels = np.unique(np.where(fronts, lifts, -lifts), return_inverse=True)[1]
+    ranks: Floats = (2.0 * levels + fronts) * len(fronts) + panels
     return ranks
 
 

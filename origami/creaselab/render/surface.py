@@ -46,8 +46,10 @@ class Surface(FrozenArrays):
     """(E,) a `Line` for each edge. Silhouettes depend on the camera, so they are not among these."""
 
 
-def build_surface(mesh: Triangulation, positions: Floats, percent: float = 100.0) -> Surface:
-    """Only the sign of `percent` matters: it tells which way fully folded creases went."""
+def build_surface(
+    mesh: Triangulation, positions: Floats, percent: float = 100.0, layers: Layers | None = None
+) -> Surface:
+    """Without `layers` they are estimated, and the sign of `percent` tells which way shut creases went."""
     angles = fold_angles(mesh, positions)
     lines = lines_of(mesh)
     uncreased = lines < Line.CREASE
@@ -57,7 +59,7 @@ def build_surface(mesh: Triangulation, positions: Floats, percent: float = 100.0
         triangles=mesh.triangles,
         normals=_corner_normals(mesh, triangle_normals(mesh, positions), panels),
         panels=panels,
-        layers=estimate_layers(mesh, positions, angles, panels, percent),
+        layers=layers or estimate_layers(mesh, positions, angles, panels, percent),
         edges=mesh.edges,
         edge_triangles=mesh.edge_triangles,
         lines=lines,

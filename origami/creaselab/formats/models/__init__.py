@@ -21,7 +21,13 @@ def _png(folded: Folded, view: View) -> bytes:
     from creaselab.formats.models.pictures import encode_png
 
     return encode_png(
-        folded.mesh, folded.states[-1], view, folded.design.title, folded.percents[-1], marks=folded.marks
+        folded.mesh,
+        folded.states[-1],
+        view,
+        folded.design.title,
+        folded.percents[-1],
+        marks=folded.marks,
+        solved=folded.layers_of,
     )
 
 
@@ -41,7 +47,13 @@ def _gif(folded: Folded, view: View) -> bytes:
     from creaselab.formats.models.pictures import encode_gif
 
     return encode_gif(
-        folded.mesh, folded.states, view, folded.design.title, folded.percents[-1], marks=folded.marks
+        folded.mesh,
+        folded.states,
+        view,
+        folded.design.title,
+        folded.percents[-1],
+        marks=folded.marks,
+        solved=folded.layers_of,
     )
 
 

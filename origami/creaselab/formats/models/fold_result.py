@@ -18,6 +18,8 @@ def encode_fold_result(folded: Folded) -> bytes:
     mesh = folded.mesh
     forms = [folded_form(folded, frame) for frame in range(len(folded.states))]
     key, *others = [*forms, flat_form(folded)] if len(forms) == 1 else [flat_form(folded), *forms]
+    if "faceOrders" in key:
+        others[0]["faceOrders"] = []  # Or the flat sheet would inherit them.
     report = asdict(folded.report)
     del report["solve_seconds"]  # The same fold gives the same bytes.
     document = {
@@ -46,11 +48,12 @@ def flat_form(folded: Folded) -> Json:
 
 
 def folded_form(folded: Folded, frame: int) -> Json:
-    mesh = folded.mesh
+    mesh, orders = folded.mesh, folded.face_orders_at(frame)
     return {
         "frame_classes": ["foldedForm"],
         "frame_attributes": ["3D", "joins"],
         "creaselab:percent": folded.percents[frame],
         "vertices_coords": (folded.states[frame] / mesh.scale + np.append(mesh.origin, 0)).tolist(),
         "edges_foldAngle": (np.degrees(folded.angles_at(frame)).clip(-180, 180).round(4) + 0.0).tolist(),
+        **({"faceOrders": orders.tolist()} if len(orders) else {}),
     }

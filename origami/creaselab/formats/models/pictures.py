@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from creaselab.formats.png import png_bytes
-from creaselab.render.picture import Marks, draw_pictures
+from creaselab.render.picture import Marks, Solved, draw_pictures
 from creaselab.render.view import Rgb, View, parse_colour
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
@@ -29,9 +29,15 @@ PALETTE_SAMPLES = 300_000
 
 
 def encode_png(
-    mesh: Triangulation, positions: Floats, view: View, title: str, percent: float = 100.0, marks: Marks = ()
+    mesh: Triangulation,
+    positions: Floats,
+    view: View,
+    title: str,
+    percent: float = 100.0,
+    marks: Marks = (),
+    solved: Solved = lambda _: None,
 ) -> bytes:
-    (image,) = draw_pictures(mesh, [positions], view, percent, marks=marks)
+    (image,) = draw_pictures(mesh, [positions], view, percent, marks=marks, solved=solved)
     return png_bytes(image, title)
 
 
@@ -43,9 +49,10 @@ def encode_gif(
     percent: float = 100.0,
     steady_from: int = -1,
     marks: Marks = (),
+    solved: Solved = lambda _: None,
 ) -> bytes:
     """A loop through the states that pauses on the first and on the last."""
-    frames = list(draw_pictures(mesh, states, view, percent, steady_from, marks))
+    frames = list(draw_pictures(mesh, states, view, percent, steady_from, marks, solved))
     durations = [int(np.clip(round(FOLD_MILLISECONDS / len(frames), -1), *FRAME_MILLISECONDS))] * len(frames)
     durations[0], durations[-1] = FIRST_PAUSE_MILLISECONDS, LAST_PAUSE_MILLISECONDS
     return gif_of(frames, durations, view, title)
