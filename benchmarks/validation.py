@@ -33,7 +33,7 @@ TIP_LOADS = {1: (0.30172, 0.05643), 2: (0.49346, 0.16064), 4: (0.66996, 0.32894)
 OWN_WEIGHTS = {1: (0.12347, 0.99125), 8: (0.64063, 0.72442), 50: (0.90792, 0.24501)}
 """By w L^3 / B: drop and reach."""
 MESH_ANGLES = (0, 90, 15)
-TUBE_MESHES = (200, 6, 4, 3)
+TUBE_MESHES = (200, 10, 6, 4, 3, 2)
 STRIP_LENGTH, STRIP_WIDTH, STRIP_THICKNESS, STRIP_MODULUS = 0.1, 0.01, 2e-4, 4e9
 STRIP_BENDING = STRIP_MODULUS * STRIP_THICKNESS**3 / 12
 
@@ -249,8 +249,8 @@ def print_refinement() -> None:
     scene = creaselab.Scene.load(Path(__file__).parents[1] / "examples" / "kresling.toml")
     print("## Refining the mesh\n")
     print(
-        "| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy |\n"
-        + "|---" * 6
+        "| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy | Noted as too coarse |\n"
+        + "|---" * 7
         + "|"
     )
     for millimetres in TUBE_MESHES:
@@ -259,7 +259,8 @@ def print_refinement() -> None:
         print(
             f"| {millimetres:g} mm | {report['vertices']:,} | {report['path']['force_max']:.2f} N | "
             f"{1000 * barrier:.1f} mJ | "
-            f"{1000 * last['displacement']:.2f} mm | {1000 * last['energy']:.2f} mJ |"
+            f"{1000 * last['displacement']:.2f} mm | {1000 * last['energy']:.2f} mJ | "
+            f"{'yes' if report['notes'] else 'no'} |"
         )
 
 

@@ -5,11 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from creaselab_kernels.cpu import Cpu
-from creaselab_lattice.engine.hessian import sparse_hessian
+from creaselab_lattice.engine.direct import DirectSolver
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, Lattice, State
 
 FOLDED = Drive(1.0)
+
+
+def sparse_hessian(statics, point, exact=True):
+    solver = DirectSolver(statics, statics.device)
+    solver.linearise(point, exact=exact)
+    return solver.matrix()
 
 
 class Derivatives(NamedTuple):

@@ -67,15 +67,20 @@ def measure(mesh: Triangulation, positions: Floats, percent: float = 100.0) -> M
 
 def triangle_strains(mesh: Triangulation, positions: Floats) -> Floats:
     """(T,) each triangle's worst |principal stretch - 1|. A collapsed triangle has at least 1."""
+    longest, shortest = principal_stretches(mesh, positions)
+    strains: Floats = np.maximum(longest - 1, 1 - shortest)
+    return strains
+
+
+def principal_stretches(mesh: Triangulation, positions: Floats) -> tuple[Floats, Floats]:
+    """(T,) the greater and the lesser."""
     (ux, uy), (vx, vy) = _sides(mesh.points, mesh.triangles)
     u, v = _sides(positions, mesh.triangles)
     # The columns of the deformation gradient: what becomes of the sheet's x and y directions.
     along_x, along_y = (u * vy - v * uy) / (2 * mesh.areas), (v * ux - u * vx) / (2 * mesh.areas)
     xx, yy, xy = _dot(along_x, along_x), _dot(along_y, along_y), _dot(along_x, along_y)
     mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
-    longest, shortest = np.sqrt(mean + spread), np.sqrt(np.maximum(mean - spread, 0))
-    strains: Floats = np.maximum(longest - 1, 1 - shortest)
-    return strains
+    return np.sqrt(mean + spread), np.sqrt(np.maximum(mean - spread, 0))
 
 
 def triangle_normals(mesh: Triangulation, positions: Floats) -> Floats:

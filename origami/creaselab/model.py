@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -72,10 +72,15 @@ class Model:
 
         With `solid`, a thickness in metres, STL, OBJ and glTF files hold the result as a watertight solid.
         """
-        writers = {Path(path): model_writer_for(Path(path)) for path in paths}
-        view = view or View()
+        write_files(self._files(list(map(Path, paths)), view or View(), solid))
+
+    def _files(self, paths: list[Path], view: View, solid: float | None = None) -> dict[Path, bytes]:
+        writers = {path: model_writer_for(path) for path in paths}
         solids = {} if solid is None else solid_files(self._folded, solid, list(writers), view)
-        write_files({path: solids.get(path) or write(self._folded, view) for path, write in writers.items()})
+        return {
+            path: solids.get(path) or write(replace(self._folded, design=self.design._written_to(path)), view)
+            for path, write in writers.items()
+        }
 
     def _repr_png_(self) -> bytes:
         """A picture, for Jupyter."""

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from creaselab_kernels.cpu import Cpu
-from creaselab_lattice.engine.hessian import sparse_hessian
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.material import Material
@@ -15,6 +14,7 @@ from creaselab_lattice.remesh.sizing import Sizing
 from creaselab_lattice.shell import shell_lattice
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.plates import PLATES, clamp_moments
+from elements import sparse_hessian
 from lattices import with_terms
 from sheets import sheet, turned
 from shells import LENGTH, WIDTH, along_edges, at_x, grid, irregular, pressed, supported

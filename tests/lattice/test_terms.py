@@ -4,7 +4,6 @@ import pytest
 from creaselab_kernels import _cpu
 from creaselab_kernels.cpu import Cpu
 from creaselab_kernels.layout import TERMS
-from creaselab_lattice.engine.hessian import sparse_hessian
 from creaselab_lattice.engine.motion import Motion
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
@@ -14,7 +13,7 @@ from creaselab_lattice.terms.arms import moment_arms
 from creaselab_lattice.terms.gauges import gauge_forces
 from creaselab_lattice.terms.plates import bent
 from drawings import box
-from elements import assert_matches_differences
+from elements import assert_matches_differences, sparse_hessian
 from lattices import PAPER, every_term, mesh_of, miura_lattice, pinned_paper, shaken, with_terms
 from sheets import sheet
 

@@ -83,7 +83,8 @@ def unit_cell(mesh: Triangulation) -> Cell:
                 break
     if len(periods) < 2:
         raise InputError(
-            "the creases don't repeat in two directions, so there is no cell for a Poisson ratio"
+            "the creases don't repeat in two directions, so there is no cell for a Poisson ratio; "
+            "use more cells, or give two lines to measure"
         )
     units = [(shift / np.linalg.norm(shift), pairs) for shift, pairs in periods]
     chosen = next((two for two in combinations(units, 2) if abs(two[0][0] @ two[1][0]) < SQUARE), units[:2])

@@ -16,7 +16,10 @@ from creaselab.cli.progress import progress_bar, waiting_bar
 from creaselab.scenes.outputs import REPORT, Folder
 from creaselab.scenes.result import Result
 from creaselab.scenes.running import Run
+from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
+
+ROUNDING = 1e-7
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,8 +80,13 @@ def rows_of(result: Result) -> dict[str, str]:
     if path := report["path"]:
         rows["Path"] = path_row(path)
     if states := report["stable_states"]:
+        travels, energies = (
+            tidied([state[name] for state in states], result.curve[name])
+            for name in ("displacement", "energy")
+        )
         rows["Stable states"] = "at " + ", ".join(
-            f"{1000 * state['displacement']:.4g} mm ({state['energy']:.4g} J)" for state in states
+            f"{1000 * travel:.4g} mm ({energy:.4g} J)"
+            for travel, energy in zip(travels, energies, strict=True)
         )
     if report["freedoms"] is not None:
         rows["Freedoms"] = str(report["freedoms"])
@@ -99,6 +107,11 @@ def rows_of(result: Result) -> dict[str, str]:
         rows["Crossings"] = f"{report['crossings']:,}: sheets pass through themselves or each other"
     rows["Solver"] = f"{report['backend']}: {report['vertices']:,} vertices, {report['solve_seconds']:.2f} s"
     return rows
+
+
+def tidied(values: list[float], column: Floats) -> list[float]:
+    """Zero for what is only rounding, beside the curve's own values."""
+    return [value if abs(value) > ROUNDING * abs(column).max() else 0.0 for value in values]
 
 
 def path_row(path: Mapping[str, Any]) -> str:

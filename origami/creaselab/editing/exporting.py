@@ -97,7 +97,8 @@ def export_model(model: Model, path: Path, view: View) -> Export:
                 progress=progress,
             )
         progress(1)
-        written.save(*drafts, view=view)
+        # A scene names its other files from where the result will be, not from the draft.
+        write_files({drafts[0]: written._files([path], view)[path]})
         return (
             [] if written.report.converged else [f"The fold did not come to rest: {written.report.reason}."]
         )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from creaselab.scenes.coarseness import coarseness_notes
 from creaselab.scenes.frames import SceneFrame
 from creaselab.scenes.keys import KeyFault, under
 from creaselab.scenes.loading import Loaded
@@ -165,6 +166,9 @@ class Findings:
         gaps = np.abs(structure.seams.gaps(positions))
         if gaps[structure.seams.rest_lengths == 0].max(initial=0) > OPEN_SEAM * np.ptp(structure.placed):
             notes.append(f"a seam is open by {1000 * gaps.max():.3g} mm")
+        shapes = [(frame.positions, frame.values["energy"]) for frame in frames if frame.values]
+        shapes += [(each.state.positions, sum(each.energies)) for each in self._reached[:1]]
+        notes += coarseness_notes(structure, shapes)
         bodies = [
             {
                 "name": part.shape.body.name,

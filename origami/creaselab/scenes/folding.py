@@ -6,15 +6,13 @@ from dataclasses import replace
 
 from creaselab.design import Design
 from creaselab.scenes.keys import KeyFault
+from creaselab.scenes.layout import UNREFINED
 from creaselab.scenes.schema import Body, Scene
 from creaselab.scenes.structure import Structure
 from creaselab_lattice.seams import Seams
 from creaselab_lattice.triangulate import spacing_for
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.errors import InputError
-
-UNREFINED = 10.0
-"""Of the sheet's size: an edge length that adds no vertex."""
 
 
 def stitched_mesh(design: Design, spacing: float | None) -> tuple[Triangulation, Seams] | None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +18,7 @@ from creaselab.scenes.parts import Part, part_of
 from creaselab.scenes.schema import Place, Scene, Stitch
 from creaselab.scenes.seams import matching_points
 from creaselab.scenes.shapes import NEAR, Shape, Trace, number_of, shapes_of, shown
+from creaselab_kernels._topology import components
 from creaselab_lattice.meshing import Line, mesh_sheet
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
@@ -23,6 +26,8 @@ from creaselab_mesh.errors import InputError
 
 SHEET_VERTICES, SOLID_VERTICES, CLOTH_VERTICES = 200, 60, 800
 """About how many cover a body's front by default."""
+UNREFINED = 10.0
+"""Of a sheet's size: an edge length that adds no vertex."""
 MOST_VERTICES = 2_000_000
 Entry = TypeVar("Entry")
 
@@ -107,7 +112,7 @@ def lay_out(scene: Scene) -> Layout:
     for number, (key, stitch) in enumerate(stitches):
         with under(key):
             seams.append(sewn(stitch, parts, *matches[number]))
-    return Layout(tuple(parts), tuple(seams))
+    return Layout(tuple(with_bar_shares(parts, seams)), tuple(seams))
 
 
 def numbered(table: str, entries: tuple[Entry, ...]) -> Iterator[tuple[str, Entry]]:
@@ -162,6 +167,8 @@ def creased(scene: Scene, shapes: list[Shape]) -> tuple[list[Shape], list[Floats
 
 def spacing_of(scene: Scene, number: int, shapes: list[Shape]) -> float:
     shape = shapes[number]
+    if shape.body.membrane == "bars":
+        return UNREFINED * shape.size
     area, thickness = shape.paper.area, shape.body.extrude or 0
     usual = math.sqrt(area / (SOLID_VERTICES if shape.body.is_solid else SHEET_VERTICES))
     if scene.remeshing:
@@ -224,14 +231,30 @@ def facing_points(
 
 
 def sewn(stitch: Stitch, parts: list[Part], numbers: list[int], runs: list[Floats]) -> Seam:
+    """A point of a cut stands for both of its sides."""
     ends = [
-        parts[number].nearest(run, place.side or "back")
+        parts[number].with_twins(parts[number].nearest(run, place.side or "back"))
         for number, run, place in zip(numbers, runs, stitch.between, strict=True)
     ]
-    pairs = np.column_stack(ends)
-    pairs = pairs[np.sort(np.unique(pairs, axis=0, return_index=True)[1])]
-    if numbers[0] == numbers[1]:
+    pairs = np.array([pair for twins in zip(*ends, strict=True) for pair in product(*twins)])
+    within = numbers[0] == numbers[1]
+    pairs = pairs[np.sort(np.unique(np.sort(pairs) if within else pairs, axis=0, return_index=True)[1])]
+    if within:
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     if not len(pairs):
         raise InputError("this stitches a place to itself")
     return Seam(stitch, (numbers[0], numbers[1]), pairs)
+
+
+def with_bar_shares(parts: list[Part], seams: list[Seam]) -> Iterator[Part]:
+    starts = np.cumsum([0, *(len(part.points) for part in parts)])
+    shut = [seam.pairs + starts[list(seam.bodies)] for seam in seams if not seam.stitch.rest_length]
+    joints = components(starts[-1], np.concatenate([np.empty((0, 2), int), *shut]))
+    bars = [
+        np.sort(joints[part.mesh.edges + start]) if part.mesh and part.shape.body.bar_stiffness else None
+        for part, start in zip(parts, starts, strict=False)
+    ]
+    counts = Counter(tuple(bar) for own in bars if own is not None for bar in own.tolist())
+    for part, own in zip(parts, bars, strict=True):
+        shares = None if own is None else 1 / np.array([counts[tuple(bar)] for bar in own.tolist()])
+        yield replace(part, bar_shares=shares)

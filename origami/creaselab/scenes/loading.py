@@ -112,6 +112,8 @@ def clamped_edges(structure: Structure) -> dict[int, Bools]:
             continue
         if not trace.dimensions:
             raise KeyFault(f"{key}.hold", "a point has no slope to clamp; clamp a line or an area, or pin it")
+        if part.shape.body.membrane == "bars" and trace.dimensions == 1:
+            raise KeyFault(f"{key}.hold", "bars have no slope to clamp; hold a face instead")
         line = trace.geometry if trace.dimensions == 1 else trace.geometry.boundary
         edges = find_pairs(np.sort(part.mesh.edges), part.edges_on(line, "through"))
         clamped.setdefault(body, np.zeros(len(part.mesh.edges), bool))[edges] = True

@@ -19,13 +19,14 @@ from creaselab_lattice.shell import shell_lattice
 from creaselab_lattice.solids import Solid, extruded, solid_lattice
 from creaselab_lattice.triangulate import sides_of
 from creaselab_lattice.triangulation import Triangulation
+from creaselab_lattice.truss import truss_lattice
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.errors import InputError
 
 FACING = 0.5
 """A solid's front is where its normal has over this much of +z."""
 LEAST_LAYERS = 2
-SOLID_NEIGHBOURS = 6
+NEIGHBOURS = 6
 
 
 class Patch(NamedTuple):
@@ -49,6 +50,8 @@ class Part:
     """(T, 3) of the sheet, or of the solid's surface."""
     crease_stiffness: Floats | None
     """For each of the mesh's edges; see `shell_lattice`."""
+    bar_shares: Floats | None = None
+    """For each of the mesh's edges, if it is made of bars. Edges that are sewn together are one bar."""
 
     @cached_property
     def material(self) -> Material:
@@ -61,7 +64,9 @@ class Part:
         """N/m: about what it takes to move one vertex against its neighbours."""
         body, area = self.shape.body, float(areas_of(self.points, self.triangles).mean())
         if self.solid:
-            return float(SOLID_NEIGHBOURS * body.stiffness * np.sqrt(2 * area))
+            return float(NEIGHBOURS * body.stiffness * np.sqrt(2 * area))
+        if body.bar_stiffness:
+            return float(NEIGHBOURS * body.bar_stiffness / np.sqrt(2 * area))
         modulus = body.stiffness if body.membrane == "arap" else self.material.youngs_modulus
         return max(modulus * self.material.thickness, self.material.bending_stiffness / area)
 
@@ -72,6 +77,17 @@ class Part:
         body, placed = self.shape.body, self.shape.placed(self.points)
         if self.solid:
             lattice = solid_lattice(self.solid, body.stiffness, body.density, body.psd)
+        elif body.membrane == "bars":
+            assert self.mesh
+            assert self.bar_shares is not None
+            lattice = truss_lattice(
+                replace(self.mesh, angles=self.mesh.angles * fold),
+                self.material,
+                np.asarray(body.bar_stiffness) * self.bar_shares,
+                body.panel_stiffness,
+                crease_stiffness=self.crease_stiffness,
+                rigid=self.rigid(),
+            )
         else:
             assert self.mesh
             lattice = shell_lattice(
@@ -132,6 +148,12 @@ class Part:
             return np.asarray(KDTree(self.points).query(points)[1])
         candidates = np.unique(self._side(side))
         return np.asarray(candidates[KDTree(self.points[candidates, :2]).query(points)[1]])
+
+    def with_twins(self, vertices: Ints) -> list[list[int]]:
+        """Each, with the vertices that a cut has parted from it."""
+        from scipy.spatial import KDTree
+
+        return list(KDTree(self.points).query_ball_point(self.points[vertices], 0, return_sorted=True))
 
     def on(self, geometry: BaseGeometry, points: Floats | None = None) -> Bools:
         # A point may have been moved twice: onto an edge, and then to a vertex.

@@ -12,6 +12,8 @@ from creaselab.scenes.loading import Loaded
 from creaselab.scenes.structure import Structure
 from creaselab_kernels.layout import TERMS
 from creaselab_lattice.lattice import State
+from creaselab_lattice.terms.term import Term
+from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.pattern import find_pairs
 
@@ -27,13 +29,17 @@ ENERGY_OF_KERNEL = {
 MOST_ANGLE_COLUMNS = 1000
 
 
+def energy_name(term: Term, mesh: Triangulation) -> str:
+    if not TERMS[term.kernel].unwraps:
+        return ENERGY_OF_KERNEL.get(term.kernel, "bending")
+    across_faces = mesh.assignments[find_pairs(mesh.edges, term.stencil[:, :2])] == "J"
+    return "bending" if across_faces.any() else "creases"
+
+
 class Readings:
     def __init__(self, structure: Structure, model: Loaded) -> None:
         self._structure, self._model, mesh = structure, model, structure.surface
-        self._energies = [
-            "creases" if TERMS[term.kernel].unwraps else ENERGY_OF_KERNEL.get(term.kernel, "bending")
-            for term in model.lattice.terms
-        ]
+        self._energies = [energy_name(term, mesh) for term in model.lattice.terms]
         hinges = find_pairs(mesh.edges, model.lattice.hinge_ends)
         self._hinges = np.flatnonzero(mesh.pattern_edges[hinges] >= 0)
         self._edges = hinges[self._hinges]

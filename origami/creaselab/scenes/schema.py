@@ -176,7 +176,10 @@ class Body(Table):
     material: Stock | None = key(Stock.of)
     fabric: Weave | None = key(Weave.of)
     bending: Literal["accurate", "quick"] = key(choice("accurate", "quick"), "accurate")
-    membrane: Literal["elastic", "arap"] = key(choice("elastic", "arap"), "elastic")
+    membrane: Literal["elastic", "arap", "bars"] = key(choice("elastic", "arap", "bars"), "elastic")
+    bar_stiffness: float | None = key(positive(units.FORCE))
+    """E A."""
+    panel_stiffness: float | None = key(positive(units.CREASE_STIFFNESS))
     stiffness: float = key(positive(units.PRESSURE), 1000.0)
     psd: Literal["none", "projection", "abs"] = key(
         choice("none", "projection", "abs", default="projection"), "projection"
@@ -207,6 +210,11 @@ class Body(Table):
         self.only_if(self.is_solid, "for a solid", "density")
         self.only_if(not self.is_solid, "for a sheet", "material", "membrane", "fabric", "bending", "wrap")
         self.only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
+        bars = self.membrane == "bars"
+        self.only_if(bars, "with membrane = 'bars'", "bar_stiffness", "panel_stiffness")
+        self.only_if(not bars, "for a mesh; bars lie along the pattern's edges", "mesh_size", "mesh_angle")
+        if bars and not self.bar_stiffness:
+            raise KeyFault("bar_stiffness", "bars need this key: their E A, such as '200 N'")
         arap = self.is_solid or self.membrane == "arap"
         self.only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
         if self.generate:
