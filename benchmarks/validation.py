@@ -248,11 +248,8 @@ def print_table(title: str, columns: dict[str, list[Check]], allowed: float) -> 
 def print_refinement() -> None:
     scene = creaselab.Scene.load(Path(__file__).parents[1] / "examples" / "kresling.toml")
     print("## Refining the mesh\n")
-    print(
-        "| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy | Noted as too coarse |\n"
-        + "|---" * 7
-        + "|"
-    )
+    print("| Mesh size | Vertices | Peak force | Barrier | Last stable state | Its energy | Noted |")
+    print("|---" * 7 + "|")
     for millimetres in TUBE_MESHES:
         report = creaselab.run(scene.changed({"bodies[0].mesh_size": millimetres / 1000})).report
         barrier, last = max(each["energy"] for each in report["barriers"]), report["stable_states"][-1]

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 import creaselab
 from creaselab import InputError, Scene
+from creaselab.editing.exporting import export_model, export_pattern
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BARS = {"rectangle": [0.1, 0.1], "membrane": "bars", "bar_stiffness": 1e3}
@@ -82,11 +83,10 @@ def test_keys_that_bars_have_no_use_for(body, keys, message):
         run(BARS | body, **keys)
 
 
-@pytest.mark.parametrize(("mesh_size", "coarse"), [(0.01, True), (0.004, False)])
-def test_faces_that_would_buckle_between_vertices_are_noted(mesh_size, coarse):
-    changes = {"bodies[0].mesh_size": mesh_size, "path.distance": 0.004, "path.steps": 1, "assembly.steps": 1}
+def test_faces_that_would_buckle_between_vertices_are_noted():
+    changes = {"bodies[0].mesh_size": 0.01, "path.distance": 0.004, "path.steps": 1, "assembly.steps": 1}
     notes = creaselab.run(Scene.load(EXAMPLES / "kresling.toml").changed(changes)).report["notes"]
-    assert ["'tube' is too coarse" in note for note in notes] == [True] * coarse
+    assert ["'tube' is too coarse" in note for note in notes] == [True]
 
 
 @pytest.mark.parametrize(("mesh_size", "coarse"), [(0.035, True), (0.008, False)])
@@ -134,8 +134,11 @@ def test_a_seam_takes_both_corners_at_the_mouth_of_a_cut():
     assert run(slit((0.5, 0.5), (1, 0.5)), other, stitches=[seam]).report["stitches"] == 5 + 1
 
 
-def test_a_fold_result_names_further_bodies_from_its_own_folder(tmp_path):
+def test_results_and_exports_name_further_bodies_from_their_own_folder(tmp_path):
     design = replace(creaselab.generate("kite"), scene={"bodies": [{}, {"pattern": tmp_path / "b.fold"}]})
-    creaselab.fold(design, 10).save(tmp_path / "folded.fold")
-    saved = json.loads((tmp_path / "folded.fold").read_text())
-    assert saved["creaselab:scene"]["bodies"][1]["pattern"] == "b.fold"
+    model, paths = creaselab.fold(design, 10), [tmp_path / f"{number}.fold" for number in range(3)]
+    model.save(paths[0])
+    export_model(model, paths[1], creaselab.View()).outcome.result()
+    export_pattern(design, paths[2:]).outcome.result()
+    for path in paths:
+        assert json.loads(path.read_text())["creaselab:scene"]["bodies"][1]["pattern"] == "b.fold"

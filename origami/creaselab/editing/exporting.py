@@ -11,6 +11,7 @@ from pathlib import Path
 from creaselab.design import Design
 from creaselab.folding import fold
 from creaselab.formats.atomic import write_files
+from creaselab.formats.fold import encode_fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, model_writer_for
 from creaselab.formats.writers import check_outputs, save
 from creaselab.formats.writers.cutter import Cutter
@@ -75,9 +76,18 @@ class Export:
 def export_pattern(design: Design, paths: Sequence[Path], cutter: Cutter | None = None) -> Export:
     """A second path is for the back of a cutter's job."""
     check_outputs(list(paths), cutter)
+    if paths[0].suffix.lower() == ".fold":
+        return Export(paths, lambda drafts, _: draft_fold(design._written_to(paths[0]), drafts[0]))
     return Export(
         paths, lambda drafts, _: save(design, drafts[0], cutter=cutter, back=next(iter(drafts[1:]), None))
     )
+
+
+def draft_fold(design: Design, draft: Path) -> list[str]:
+    """`save` would name the scene's other files from the draft's folder."""
+    data, warnings = encode_fold(design)
+    write_files({draft: data})
+    return warnings
 
 
 def export_model(model: Model, path: Path, view: View) -> Export:

@@ -153,7 +153,8 @@ class Part:
         """Each, with the vertices that a cut has parted from it."""
         from scipy.spatial import KDTree
 
-        return list(KDTree(self.points).query_ball_point(self.points[vertices], 0, return_sorted=True))
+        tree = KDTree(self.points)
+        return [sorted(tree.query_ball_point(point, 0)) for point in self.points[vertices]]
 
     def on(self, geometry: BaseGeometry, points: Floats | None = None) -> Bools:
         # A point may have been moved twice: onto an edge, and then to a vertex.
