@@ -76,6 +76,7 @@ def test_a_panel_bends_about_its_diagonal_with_the_stiffness_given():
         ({"membrane": "elastic"}, {}, "bar_stiffness: .*membrane = 'bars'"),
         ({"mesh_size": 0.01}, {}, "mesh_size: .*pattern's edges"),
         ({}, {"supports": [{"edge": "left", "hold": "clamped"}]}, "hold a face"),
+        ({"bending": "quick"}, {"motion": {"duration": 1}}, "bars, which a scene of cloth"),
     ],
 )
 def test_keys_that_bars_have_no_use_for(body, keys, message):

@@ -100,6 +100,8 @@ def stuff_of(part: Part) -> Stuff:
     if body.fabric:
         fabric = body.fabric.fabric
         return Stuff(fabric.material, "arap", fabric.stretch / fabric.thickness, body.bending)
+    if body.membrane == "bars":
+        raise KeyFault("bodies", f"{part.shape.name} is made of bars, which a scene of cloth can't have")
     return Stuff(part.material, body.membrane, body.stiffness, body.bending)
 
 
