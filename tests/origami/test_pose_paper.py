@@ -16,7 +16,7 @@ from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.locate import locate
 from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.skin.flaps import bind
-from creaselab_lattice.skin.paper import PaperPoser
+from creaselab_lattice.skin.paper import PaperPoser, turns_of
 from creaselab_mesh.selection import NOTHING
 
 CRANE = Path(__file__).parents[2] / "examples/crane_posed.fold"
@@ -118,9 +118,10 @@ def test_the_always_on_solver_follows_a_dragged_joint():
     rig = Rig([replace(FLAP, bend=10), Bone("tip", (0.75, 0.1), (1, 0.1), "flap")])
     frame = folded(STRIP)
     poser, target = PaperPoser(Cpu(1), frame, rig), np.array([0.06, -0.015, 0.04])
-    rig = poser.aimed(rig, "tip", target)
-    poser.set_pose(rig)
-    head, tail = poser.joints()[1]
+    skeleton = poser.skeleton
+    bend, twist, swing = skeleton.aimed(turns_of(rig), 2, target)
+    poser.set_pose(rig := rig.change_bone("tip", bend=bend, twist=twist, swing=swing))
+    head, tail = skeleton.joints(skeleton.posed(turns_of(rig)))[2]
     assert np.cross(tail - head, target - head) == pytest.approx(np.zeros(3), abs=1e-12)
     assert any(poser.advance() for _ in range(100))
     reached = locate(frame.sheet.mesh, np.array([(1, 0.1)])).interpolate(frame.sheet.mesh, poser.positions())

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from creaselab_kernels.device import Device
 from creaselab_lattice.contact.sheets import paper_contact
@@ -22,10 +22,10 @@ from creaselab_lattice.folding.sheet import Frame, Progress
 from creaselab_lattice.folding.with_contact import AT_REST
 from creaselab_lattice.lattice import Drive, Lattice
 from creaselab_lattice.skin.flaps import bind
-from creaselab_lattice.skin.quaternions import turned, unit
+from creaselab_lattice.skin.quaternions import turned
 from creaselab_lattice.skin.rig import Rig
 from creaselab_lattice.skin.settings import DEFAULT_FLEX, DEFAULT_TORQUE, Settings
-from creaselab_lattice.skin.skin import Pose, applied
+from creaselab_lattice.skin.skeleton import Skeleton
 from creaselab_lattice.skin.springs import Springs
 from creaselab_lattice.solvers.guarded import equilibrium_for
 from creaselab_lattice.terms.gauges import gauges
@@ -74,26 +74,8 @@ class PaperPoser:
         """(N, 3) m, by plain skinning."""
         return self.binding.skin.skinned(self._pose)
 
-    def joints(self) -> Floats:
-        """(bones, 2, 3) m: where the pose has each bone's head and tail."""
-        skin, transforms = self.binding.skin, self._pose.transforms
-        return np.stack([applied(transforms, skin.heads), applied(transforms, skin.tails)], axis=1)[1:]
-
-    def aimed(self, rig: Rig, name: str, target: Floats) -> Rig:
-        """`rig` with one bone turned by the least that points its tail at `target`: a dragged joint."""
-        self.set_pose(rig)
-        bone = rig.bones.index(rig.bone(name)) + 1
-        axes = self._pose.transforms[self.binding.skin.parents[bone], :, :3] @ self.binding.axes[bone]
-        head, tail = self.joints()[bone - 1]
-        if not (target - head).any():
-            return rig
-        further = Rotation.align_vectors(unit(target - head) @ axes, unit(tail - head) @ axes)[0]
-        turn = (further * Rotation.from_rotvec(self._turns[bone - 1], degrees=True)).as_rotvec(degrees=True)
-        bend, twist, swing = turn.clip(-180, 180).tolist()
-        return rig.change_bone(name, bend=bend, twist=twist, swing=swing)
-
-    def reach(self, rig: Rig, share: float = 1.0, most_iterations: int = FINAL_ITERATIONS) -> Frame:
-        """Leads the paper to a pose in strides, and brings it to rest there."""
+    def striding(self, rig: Rig, share: float = 1.0, iterations: int = STAGE_ITERATIONS) -> Iterator[Frame]:
+        """Sets a pose by degrees, so that the paper keeps up, with at most `iterations` after each stride."""
         start = self._turns
         self.set_pose(rig, share)
         goal = self._turns
@@ -101,8 +83,13 @@ class PaperPoser:
             strides = math.ceil(np.linalg.norm(goal - start, axis=1).max(initial=0) / STRIDE)
             for turns in np.linspace(start, goal, strides + 1)[1:]:
                 self._turn(turns)
-                self._relax(STAGE, min(STAGE_ITERATIONS, most_iterations))
-                self._stiffen()
+                self._relax(STAGE, iterations)
+                yield self.frame
+
+    def reach(self, rig: Rig, share: float = 1.0, most_iterations: int = FINAL_ITERATIONS) -> Frame:
+        """Leads the paper to a pose in strides, and brings it to rest there."""
+        for _ in self.striding(rig, share, min(STAGE_ITERATIONS, most_iterations)):
+            self._stiffen()
         tolerance = AT_REST if self._guard else FINAL
         converged = self._relax(tolerance, most_iterations)
         while self._stiffen():
@@ -117,6 +104,7 @@ class PaperPoser:
     def _bind(self, rig: Rig) -> None:
         sheet, self._rig = self._folded.sheet, unturned(rig)
         self.binding = bind(sheet.mesh, self._folded.state.positions, rig)
+        self.skeleton = Skeleton(self.binding.skin, self.binding.axes)
         settings = Settings(
             (DEFAULT_FLEX, *(bone.flex for bone in rig.bones)),
             (DEFAULT_TORQUE, *(bone.torque for bone in rig.bones)),
@@ -125,22 +113,12 @@ class PaperPoser:
         scale = GRIP * sheet.lattice.stiffness
         self._springs = Springs(self.binding.skin, settings, scale=scale, edges=False, most_hold=MOST_HOLD)
         self._turns = 0 * turns_of(rig)
-        self._pose = self._pose_for(self._turns)
+        self._pose = self.skeleton.at_rest
         self._solver = equilibrium_for(self._device, self.lattice(), self._guard, self._tally.count)
 
     def _turn(self, turns: Floats) -> None:
-        self._turns, self._pose = turns, self._pose_for(turns)
+        self._turns, self._pose = turns, self.skeleton.posed(turns)
         self._solver.rewrite(self.lattice())
-
-    def _pose_for(self, turns: Floats) -> Pose:
-        skin, axes = self.binding.skin, self.binding.axes
-        matrices = np.tile(np.eye(4), (len(axes), 1, 1))
-        for bone, turn in enumerate(turns, 1):
-            own, head = np.eye(4), skin.heads[bone]
-            own[:3, :3] = Rotation.from_rotvec(axes[bone] @ turn, degrees=True).as_matrix()
-            own[:3, 3] = head - own[:3, :3] @ head
-            matrices[bone] = matrices[skin.parents[bone]] @ own
-        return Pose(matrices[:, :3])
 
     def lattice(self) -> Lattice:
         """The paper's terms, and the rig's for the pose that is set."""
@@ -167,8 +145,8 @@ class PaperPoser:
 
 
 def turns_of(rig: Rig) -> Floats:
-    """(bones, 3) degrees."""
-    return np.array([(bone.bend, bone.twist, bone.swing) for bone in rig.bones]).reshape(-1, 3)
+    """(1 + bones, 3) degrees. The first row is for the rest of the model, which keeps still."""
+    return np.array([(0.0, 0.0, 0.0), *((bone.bend, bone.twist, bone.swing) for bone in rig.bones)])
 
 
 def unturned(rig: Rig) -> Rig:

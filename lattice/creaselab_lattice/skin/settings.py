@@ -57,6 +57,15 @@ def checked_flex(flex: object) -> Flex:
     )
 
 
+def parsed_flex(text: str) -> Flex:
+    """A shape's name, or samples between commas or spaces."""
+    try:
+        samples: object = [float(word) for word in text.strip("[]() ").replace(",", " ").split()]
+    except ValueError:
+        samples = text.strip().lower()
+    return checked_flex(samples)
+
+
 def checked_torque(torque: object) -> float:
     if not isinstance(torque, Real) or not _within(torque, MOST_TORQUE):
         raise InputError(f"bone torque must be a number from 0 to {MOST_TORQUE:g}, not {torque!r:.60}")

@@ -23,8 +23,8 @@ from creaselab_lattice.skin.settings import (
     DEFAULT_TORQUE,
     FLEX_SHAPES,
     RestAngle,
-    checked_flex,
     checked_torque,
+    parsed_flex,
 )
 from creaselab_mesh.errors import InputError
 
@@ -104,7 +104,7 @@ def run(arguments: argparse.Namespace) -> int:
         name: getattr(arguments, name)
         for name in ("iterations", "rest_angle", "animation", "percent", "refine", "contact", "backend")
     }
-    options["flex"] = by_name("--flex", arguments.flex, parse_flex)
+    options["flex"] = by_name("--flex", arguments.flex, parsed_flex)
     options["bone_torque"] = by_name("--bone-torque", arguments.bone_torque, parse_torque)
     options["frames"] = ANIMATION_FRAMES if frames is None and animated and not mesh else frames
     source = file if mesh else load_design(arguments)
@@ -137,14 +137,6 @@ def by_name(flag: str, entries: Sequence[str], parse: Callable[[str], Any]) -> d
         }
     except InputError as error:
         raise InputError(f"{flag}: {error}") from None
-
-
-def parse_flex(text: str) -> object:
-    try:
-        samples: object = [float(word) for word in text.strip("[]() ").replace(",", " ").split()]
-    except ValueError:
-        samples = text.strip().lower()
-    return checked_flex(samples)
 
 
 def parse_torque(text: str) -> float:

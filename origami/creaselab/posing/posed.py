@@ -23,6 +23,8 @@ from creaselab.formats.readers.gltf.nodes import Animation
 from creaselab.render.view import View
 from creaselab_kernels.device import Device
 from creaselab_lattice.skin.settings import Settings
+from creaselab_lattice.skin.skeleton import Skeleton
+from creaselab_lattice.skin.skin import Pose
 from creaselab_lattice.skin.solver import SkinSolver
 from creaselab_lattice.skin.surface import Surface, welded
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
@@ -47,6 +49,12 @@ class Player:
     backend: Backend
     frame_count: int | None
     progress: Callable[[float], None] | None
+    turns: Floats | None = None
+    """(B, 3) made by hand, on top of the animation; see `Skeleton`."""
+
+    def pose_at(self, time: float) -> Pose:
+        pose = self.figure.pose_at(self.animation, time)
+        return pose if self.turns is None else Skeleton.of(self.figure.skin).posed(self.turns, pose)
 
     def posed_at(self, time: float) -> Posed:
         (positions,), backend, note = self.shapes_at([time], None)
@@ -57,14 +65,12 @@ class Player:
     ) -> Outcome[list[Floats]]:
         figure = self.figure
         if not self.iterations:
-            return Outcome(
-                [figure.skin.skinned(figure.pose_at(self.animation, time)) for time in times], "cpu"
-            )
+            return Outcome([figure.skin.skinned(self.pose_at(time)) for time in times], "cpu")
 
         def work(device: Device) -> list[Floats]:
             solver, shapes = SkinSolver(device, figure.skin, self.settings, figure.marks), []
             for time in times:
-                solver.set_pose(figure.pose_at(self.animation, time), afresh=True)
+                solver.set_pose(self.pose_at(time), afresh=True)
                 solver.advance(self.iterations)
                 shapes.append(solver.positions())
                 if progress:
@@ -140,7 +146,7 @@ class Posed(FrozenArrays):
 def volume_shares(posed: Posed) -> tuple[float, float] | None:
     """The volume with springs and without, over the bind pose's at the bones' scale. A sheet has none."""
     figure = posed._player.figure
-    pose, (skin, _, sources) = figure.pose_at(posed._player.animation, posed.time), welded(figure.skin)
+    pose, (skin, _, sources) = posed._player.pose_at(posed.time), welded(figure.skin)
     surface, growths = Surface(skin.points, skin.triangles), skin.blended(np.linalg.det(pose.polar[0]))
     bind, *volumes = (
         abs(surface.volumes(points[sources] - points[0])).sum()

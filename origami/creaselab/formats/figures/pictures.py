@@ -14,9 +14,9 @@ from creaselab.formats.models.pictures import gif_of
 from creaselab.formats.png import png_bytes
 from creaselab.formats.readers.gltf.asset import Entry
 from creaselab.formats.readers.gltf.figure import Figure, Part
-from creaselab.render.camera import fit_camera, orbit
+from creaselab.render.camera import Camera, fit_camera, orbit
 from creaselab.render.layers import Layers
-from creaselab.render.raster import DARK_INK, draw_surface
+from creaselab.render.raster import DARK_INK, Pixels, draw_surface
 from creaselab.render.surface import KINK, Line, Surface
 from creaselab.render.textures import Textures, load_texture
 from creaselab.render.view import View, parse_colour
@@ -58,19 +58,34 @@ def draw_figure(figure: Figure, shapes: Sequence[Floats], view: View) -> Iterato
         raise InputError(
             "strain colours and paper textures are for designs; a mesh is drawn in its own materials"
         )
-    shapes, (width, height) = [shape @ Z_UP for shape in shapes], view.pixels
-    if view.azimuth is None or view.elevation is None:
-        wide, deep, _ = np.ptp(np.concatenate(shapes), axis=0)
-        view = replace(view, azimuth=SIDE_AZIMUTH if deep > wide else FRONT_AZIMUTH, elevation=ELEVATION)
-    orientation = orbit(view.azimuth or 0, view.elevation or 0, view.roll)
-    camera, joined = fit_camera(orientation, shapes, width, height), welded(figure.skin)[1]
-    textures, plain = _atlas(figure, view)
-    ink, unused = np.array(DARK_INK, np.uint8) if view.creases else None, np.zeros(3, np.uint8)
+    (width, height), painter = view.pixels, FigurePainter(figure, view)
+    camera = fit_camera(figure_orientation(shapes, view), shapes, width, height)
     for shape in shapes:
         pixels = np.full((height, width, 3), parse_colour(view.background), np.uint8)
-        surface = mesh_surface(shape, figure.skin.triangles, joined, np.flatnonzero(plain))
-        draw_surface(pixels, surface, camera, unused, unused, ink, textures=textures, moving=len(shapes) > 1)
+        painter.draw(pixels, shape, camera, moving=len(shapes) > 1)
         yield Image.fromarray(pixels)
+
+
+def figure_orientation(shapes: Sequence[Floats], view: View) -> Floats:
+    """In the file's own space. Unless the view says otherwise, a long model is seen from the side."""
+    if view.azimuth is None or view.elevation is None:
+        wide, _, deep = np.ptp(np.concatenate(shapes), axis=0)
+        view = replace(view, azimuth=SIDE_AZIMUTH if deep > wide else FRONT_AZIMUTH, elevation=ELEVATION)
+    return orbit(view.azimuth or 0, view.elevation or 0, view.roll) @ Z_UP.T
+
+
+class FigurePainter:
+    """Keeps the materials from one picture to the next."""
+
+    def __init__(self, figure: Figure, view: View) -> None:
+        self._triangles, self._joined = figure.skin.triangles, welded(figure.skin)[1]
+        self._textures, self._plain = _atlas(figure, view)
+        self._ink = np.array(DARK_INK, np.uint8) if view.creases else None
+
+    def draw(self, pixels: Pixels, shape: Floats, camera: Camera, moving: bool, draft: bool = False) -> None:
+        surface = mesh_surface(shape, self._triangles, self._joined, np.flatnonzero(self._plain))
+        unused = np.zeros(3, np.uint8)
+        draw_surface(pixels, surface, camera, unused, unused, self._ink, True, self._textures, moving, draft)
 
 
 def mesh_surface(positions: Floats, triangles: Ints, joined: Ints, lined: Ints) -> Surface:
