@@ -11,7 +11,11 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QStandardPaths, QTimer, qI
 from PySide6.QtWidgets import QApplication
 
 from creaselab.editing.document import Opened
+from creaselab.editing.preferences import Preferences
 from creaselab.formats.atomic import write_files
+from creaselab.formats.readers.gltf.figure import Figure
+from creaselab_gui.pose.mesh_window import MeshWindow
+from creaselab_gui.theme import apply_theme
 from creaselab_gui.window import MainWindow
 
 HOME_VARIABLE = "CREASELAB_HOME"
@@ -34,15 +38,22 @@ def start_qt() -> QCoreApplication:
     return QApplication.instance() or QApplication(["creaselab"])
 
 
-def open_window(opened: Opened | None, theme: str | None, screenshot: Path | None) -> int:
+def open_window(opened: Opened | Figure | None, theme: str | None, screenshot: Path | None) -> int:
     """The exit status."""
     application = start_qt()
-    window = MainWindow(home_folder(), theme)
     # Python runs these between Qt's events; the window's timers see to it that there are some.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: application.exit(KILLED_BY + received))
+    if isinstance(opened, Figure):
+        apply_theme(theme or Preferences(home_folder() / "preferences.json").get("theme", "system"))
+        mesh = MeshWindow(opened)
+        mesh.show()
+        return _photograph(mesh, screenshot) if screenshot else application.exec()
+    window = MainWindow(home_folder(), theme)
     if screenshot:
-        return _photograph(window, opened, screenshot)
+        if opened:
+            window.files.start(opened.design, opened.source)
+        return _photograph(window, screenshot)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
     if opened:
         window.files.adopt(opened)
@@ -55,17 +66,15 @@ def open_window(opened: Opened | None, theme: str | None, screenshot: Path | Non
     return status
 
 
-def _photograph(window: MainWindow, opened: Opened | None, path: Path) -> int:
+def _photograph(window: MainWindow | MeshWindow, path: Path) -> int:
     """Asks nothing, and leaves the recent files and any work to recover as they are."""
     # After a fault the fold may never settle, and nobody is there to read a notice.
     faults: list[BaseException] = []
     sys.excepthook = lambda _kind, error, _trace: faults.append(error)
     qInstallMessageHandler(lambda _kind, _place, text: _pass_on(text))
-    if opened:
-        window.files.start(opened.design, opened.source)
     window.show()
     timer = QTimer(window, interval=SETTLE_MILLISECONDS)
-    timer.timeout.connect(lambda: QApplication.exit(0) if faults or window.fold.is_settled else None)
+    timer.timeout.connect(lambda: QApplication.exit(0) if faults or window.is_settled else None)
     timer.start()
     status = QApplication.exec()
     try:

@@ -47,7 +47,13 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
             "Writes a job for a laser or a blade.",
             exports.cutter,
         ),
-        ("export-model", "Export the model...", "Ctrl+Shift+E", "Exports the folded model.", exports.model),
+        (
+            "export-model",
+            "Export the model...",
+            "Ctrl+Shift+E",
+            "Exports the folded model.",
+            window.posing.export,
+        ),
     ):
         yield replace(row, enabled=lambda _: exports.running is None)
     yield from _rows("File", "quit", ("quit", "Quit", "Ctrl+Q", "Closes the window.", window.close))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
@@ -82,6 +82,12 @@ class Exports(QObject):
                     f"{path}: the last change has not been folded yet; export it again in a moment"
                 )
             self._begin(export_model(model, path, self._fold.view))
+
+    def posed(self, export: Callable[[Path], Export]) -> None:
+        if path := self._choose(
+            "Export the posed model", ".png", _kinds(MODEL_WRITERS, MODEL_NAMES), "-posed"
+        ):
+            self._begin(export(path))
 
     def cancel(self) -> None:
         if self.running and self.running.cancel():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,7 @@ from creaselab.editing.document import SUFFIX, Document, Opened, Reading, Source
 from creaselab.editing.editor import Editor
 from creaselab.editing.preferences import Preferences
 from creaselab.formats.patterns import FORMATS, read_bytes
+from creaselab.posing.posing import MESH_SUFFIXES, is_rigged_mesh
 from creaselab.tracing import tracing_of
 from creaselab_gui.dialogs import ask, choose_file, choose_output
 from creaselab_gui.notices import Notices
@@ -24,6 +26,7 @@ from creaselab_mesh.errors import InputError
 TICK_MILLISECONDS = 500
 AUTOSAVE_MILLISECONDS = 1500
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+MESHES = {"Rigged meshes": MESH_SUFFIXES}
 
 
 class Files(QObject):
@@ -36,6 +39,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._editor, self._notices = window, editor, notices
         self.document = Document(editor)
+        self.open_mesh: Callable[[Path], None] | None = None
         self.preferences = Preferences(home / "preferences.json")
         self._autosave = Autosave(home / "autosave")
         self._kept: Design | None = None
@@ -63,11 +67,14 @@ class Files(QObject):
     def browse(self) -> None:
         kinds = {row.name: row.suffixes for row in FORMATS}
         every = {"Crease patterns": [suffix for row in FORMATS for suffix in row.suffixes]}
-        if path := choose_file(self._window, "Open a crease pattern", self.folder, every | kinds):
+        if path := choose_file(self._window, "Open a crease pattern", self.folder, every | kinds | MESHES):
             self.open(path)
 
     def open(self, path: Path) -> None:
         """Reads first, so that nobody is asked to give up their work for a file that won't open."""
+        if self.open_mesh and is_rigged_mesh(path):
+            self.open_mesh(path)
+            return
         opened, source = Reading().open(path), self.document.source
         if self.may_discard():
             self.adopt(opened if self.document.source is source else Reading().open(path))

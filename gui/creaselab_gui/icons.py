@@ -24,6 +24,7 @@ ICONS = {
     "export-pattern": "ink:M4 14v6h16v-6|new:M12 15V4M8 8l4-4 4 4",
     "export-cutter": "ink:M8 16L18 3M16 16L6 3|ring:6 18 18 18",
     "export-model": "ink:M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
+    "pose-show": "new:M6.5 16.5L10.5 9.5M14.5 7.5L18 9|ring:5 19 12 7|dot:20.5 10",
     "trace-image": "ink:M3 5h18v14H3zM3 17l6-6 5 5 3-3 4 4|dot:16 9",
     "undo": "ink:M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-4",
     "redo": "ink:M16 5l4 4-4 4M20 9H10a5 5 0 0 0 0 10h4",

@@ -27,6 +27,7 @@ from creaselab_gui.icons import icon_for
 from creaselab_gui.notices import Notices
 from creaselab_gui.panels.side import SidePanels
 from creaselab_gui.pattern.view import PatternView
+from creaselab_gui.pose.posing import Posing
 from creaselab_gui.status import StatusLine
 from creaselab_gui.theme import apply_theme, current_theme
 from creaselab_gui.watching import watch
@@ -40,6 +41,7 @@ TOOLBAR = (
     ("undo", "redo"),
     PENS,
     ("fit", "show-faults"),
+    ("pose-show",),
     ("export-pattern", "export-cutter", "export-model"),
 )
 
@@ -57,8 +59,9 @@ class MainWindow(QMainWindow):
         apply_theme(self.theme_choice)
         self.pattern, self.fold, self.status = PatternView(editor), FoldPane(editor), StatusLine(editor)
         self.panels = SidePanels(editor, self.pattern, self.run)
+        self.posing = Posing(self)
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
-        rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands]
+        rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
         self.commands = Actions(self, editor, rows, self.run)
         self._lay_out()
         self._follow_theme()
@@ -71,6 +74,11 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         document = self.files.document
         watch(editor, lambda: (editor.design, editor.modified, document.source), self._show_title)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether every view shows its final picture."""
+        return all(part.is_settled for part in (self.fold, self.posing))
 
     def run(self, name: str) -> None:
         """Runs a row of any of the tables."""
@@ -142,6 +150,7 @@ class MainWindow(QMainWindow):
             gallery.reject()
         self.files.close(keep_work)
         self.fold.shut_down()
+        self.posing.shut_down()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
@@ -181,6 +190,7 @@ class MainWindow(QMainWindow):
             views.addWidget(widget)
             views.setStretchFactor(views.count() - 1, stretch)
         views.setSizes([FIRST_SIZE.width() // 3] * 2 + [self.panels.minimumWidth()])
+        self.posing.add_to(views)
         column = QVBoxLayout(centre := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -188,7 +198,7 @@ class MainWindow(QMainWindow):
         column.addWidget(views, 1)
         self.setCentralWidget(centre)
         self.commands["examples"].setIconText("Examples")
-        self.addToolBar(self.commands.main_bar(TOOLBAR, labelled=("examples", *PENS)))
+        self.addToolBar(self.commands.main_bar(TOOLBAR, labelled=("examples", "pose-show", *PENS)))
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.commands.tool_bar())
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.status, 1)

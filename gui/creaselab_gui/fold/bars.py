@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from creaselab.editing.commands import Command
 from creaselab.editing.fold_controls import FoldControls
-from creaselab.editing.fold_summary import summarise
+from creaselab.editing.fold_summary import Summary, summarise
 from creaselab_gui.fold.commands import MODES
 from creaselab_gui.fold.glyphs import glyph
 from creaselab_gui.fold.slider import SLIDER_STEPS, FoldSlider
@@ -138,9 +138,7 @@ class FoldBar(QWidget):
         self.backend.show_value(request.backend)
         self.adaptive.setChecked(request.adaptive)
         self.adaptive.setEnabled(request.solver == "equilibrium")
-        tone, headline, details = summarise(controls)
-        dot = f'<span style="color: {TONES[tone]}">\N{BLACK CIRCLE}</span>'
-        self.report.setText(f"{dot} <b>{headline}</b><br>{html.escape(details)}")
+        self.report.setText(report_text(summarise(controls)))
         colour = self.palette().color(QPalette.ColorRole.ButtonText)
         if self._icons_for != (controls.playing, colour):
             self._icons_for = controls.playing, colour
@@ -197,6 +195,11 @@ class Choice(QComboBox):
             self.removeItem(self._listed)
             self.addItem(f"{label} (from the file)")
         self.setCurrentIndex(self._values.index(value))
+
+
+def report_text(summary: Summary) -> str:
+    dot = f'<span style="color: {TONES[summary.tone]}">\N{BLACK CIRCLE}</span>'
+    return f"{dot} <b>{summary.headline}</b><br>{html.escape(summary.details)}"
 
 
 def label_of(material: Material) -> str:

@@ -15,7 +15,7 @@ from creaselab_mesh.arrays import Floats, FrozenArrays
 
 @dataclass(frozen=True, eq=False)
 class Skeleton(FrozenArrays):
-    """`turns` are (B, 3): each bone's bend, twist and swing about its head, as a rotation vector in degrees."""
+    """`turns` are (B, 3): bend, twist and swing about each bone's head: a rotation vector in degrees."""
 
     skin: Skin
     axes: Floats

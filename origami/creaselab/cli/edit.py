@@ -12,6 +12,8 @@ from creaselab.cli.inputs import add_input_arguments, apply_paper_options, parse
 from creaselab.editing.desktop import examine_desktop, window_entry
 from creaselab.editing.document import Opened, Reading
 from creaselab.formats.atomic import check_writable
+from creaselab.formats.readers.gltf.figure import Figure, read_figure
+from creaselab.posing.posing import is_rigged_mesh
 from creaselab_mesh.errors import InputError
 
 
@@ -50,12 +52,13 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _opened(arguments: argparse.Namespace) -> Opened | None:
-    if arguments.file is None:
+def _opened(arguments: argparse.Namespace) -> Opened | Figure | None:
+    if (file := arguments.file) is None or is_rigged_mesh(file):
         for flag in ("tolerance", "map", "material", "size"):
             if getattr(arguments, flag) not in (None, []):
-                raise InputError(f"--{flag} needs a FILE")
-        return None
+                cause = f"is for designs, and {file} is a rigged mesh" if file else "needs a FILE"
+                raise InputError(f"--{flag} {cause}")
+        return read_figure(file) if file else None
     reading = Reading(
         arguments.tolerance, parse_map(arguments.map), lambda design: apply_paper_options(design, arguments)
     )

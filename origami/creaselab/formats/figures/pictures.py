@@ -71,7 +71,7 @@ def figure_orientation(shapes: Sequence[Floats], view: View) -> Floats:
     if view.azimuth is None or view.elevation is None:
         wide, _, deep = np.ptp(np.concatenate(shapes), axis=0)
         view = replace(view, azimuth=SIDE_AZIMUTH if deep > wide else FRONT_AZIMUTH, elevation=ELEVATION)
-    return orbit(view.azimuth or 0, view.elevation or 0, view.roll) @ Z_UP.T
+    return np.asarray(orbit(view.azimuth or 0, view.elevation or 0, view.roll) @ Z_UP.T)
 
 
 class FigurePainter:

@@ -1,0 +1,1 @@
+"""The pose view: bones on the folded model, or on a rigged mesh."""

@@ -1,0 +1,1 @@
+"""Posing in the editor, without the window: bones on folded paper, and rigged meshes."""
