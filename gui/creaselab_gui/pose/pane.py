@@ -67,7 +67,7 @@ class PosePane(QWidget):
         complain: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self.rigging, self._clock = rigging, clock
+        self.rigging, self.clock = rigging, clock
         self.view, self.bar = PoseView(rigging, pictures), BoneBar(rigging, complain)
         self.time_bar = TimeBar(rigging) if isinstance(rigging, FigureRigging) else None
         self._buttons, column = QHBoxLayout(), QVBoxLayout(self)
@@ -86,7 +86,7 @@ class PosePane(QWidget):
         """The solver has finished, and the report and the final picture are on the screen."""
         rigging = self.rigging
         return (
-            not self._clock.is_due and rigging.is_settled and not rigging.is_moving and self.view.is_finished
+            not self.clock.is_due and rigging.is_settled and not rigging.is_moving and self.view.is_finished
         )
 
     def add_buttons(self, groups: Iterable[Sequence[QAction]]) -> None:
@@ -100,7 +100,7 @@ class PosePane(QWidget):
 
     def shut_down(self) -> None:
         self.view.end_gesture()
-        self._clock.stop()
+        self.clock.stop()
         self.rigging.close()
         self.view.pictures.close()
 
@@ -112,4 +112,4 @@ class PosePane(QWidget):
             self.time_bar.refresh()
         self.view.refresh()
         if self.rigging.is_moving:
-            self._clock.go_on()
+            self.clock.go_on()

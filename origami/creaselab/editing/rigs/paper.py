@@ -55,7 +55,7 @@ class PaperRigging(Rigging):
     def __init__(self, fold: FoldControls, wake: Callable[[], None]) -> None:
         super().__init__(wake)
         self.editor, self._fold = fold.editor, fold
-        self.is_active = self.placing = False
+        self.is_active = self.placing = self._is_changing = False
         self.chain: Chain | None = None
         self.shown: Shown | None = None
         self._request: PaperRequest | None = None
@@ -154,7 +154,9 @@ class PaperRigging(Rigging):
         self._edit(label, changed, live=True)
 
     def end_change(self, keep: bool = True) -> None:
-        self.editor.end_live(keep)
+        if self._is_changing:  # Else it would only wipe the editor's message, or take back another's step.
+            self._is_changing = False
+            self.editor.end_live(keep)
 
     def set_rest_angle(self, rest_angle: RestAngle) -> None:
         self._edit("Rest angle", lambda rig: replace(rig, rest_angle=rest_angle))
@@ -344,6 +346,7 @@ class PaperRigging(Rigging):
             return False
         if rig != self.rig:
             self.editor.commit(replace(self.editor.design, rig=rig), label, live=live)
+            self._is_changing = live
         return True
 
 
