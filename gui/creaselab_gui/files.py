@@ -66,7 +66,8 @@ class Files(QObject):
 
     def browse(self) -> None:
         kinds = {row.name: row.suffixes for row in FORMATS}
-        every = {"Crease patterns": [suffix for row in FORMATS for suffix in row.suffixes]}
+        kinds["Scene"] = (".toml",)
+        every = {"Crease patterns and scenes": [suffix for suffixes in kinds.values() for suffix in suffixes]}
         if path := choose_file(self._window, "Open a crease pattern", self.folder, every | kinds | MESHES):
             self.open(path)
 

@@ -28,6 +28,7 @@ from creaselab_gui.notices import Notices
 from creaselab_gui.panels.side import SidePanels
 from creaselab_gui.pattern.view import PatternView
 from creaselab_gui.pose.posing import Posing
+from creaselab_gui.scene.workspace import SceneWorkspace
 from creaselab_gui.status import StatusLine
 from creaselab_gui.theme import apply_theme, current_theme
 from creaselab_gui.watching import watch
@@ -61,9 +62,12 @@ class MainWindow(QMainWindow):
         self.panels = SidePanels(editor, self.pattern, self.run)
         self.posing = Posing(self)
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
+        self.scene = SceneWorkspace(self)
         rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
+        rows += self.scene.commands
         self.commands = Actions(self, editor, rows, self.run)
         self._lay_out()
+        self.scene.lay_out()
         self._follow_theme()
         self.commands.refresh()
         self.setAcceptDrops(True)
@@ -78,7 +82,7 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Whether every view shows its final picture."""
-        return all(part.is_settled for part in (self.fold, self.posing))
+        return all(part.is_settled for part in (self.fold, self.posing, self.scene.pane))
 
     def run(self, name: str) -> None:
         """Runs a row of any of the tables."""
@@ -149,6 +153,7 @@ class MainWindow(QMainWindow):
         for gallery in self.findChildren(Gallery):
             gallery.reject()
         self.files.close(keep_work)
+        self.scene.shut_down()
         self.fold.shut_down()
         self.posing.shut_down()
 

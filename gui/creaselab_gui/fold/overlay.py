@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
@@ -64,15 +66,21 @@ def draw_hand(painter: QPainter, shot: Shot, hand: Pin) -> None:
 
 
 def draw_legend(painter: QPainter, band: QRectF, shape: Shape, ink: QColor) -> None:
+    labels = [f"{100 * stop:g}%" for stop in np.linspace(0, shape.strain_scale, len(RAMP))]
+    draw_ramp(painter, band, f"Strain (largest {shape.strains.max():.2%})", labels, ink)
+
+
+def draw_ramp(painter: QPainter, band: QRectF, title: str, labels: Sequence[str], ink: QColor) -> None:
+    """`labels` has one for each colour of the ramp."""
     width, line = min(LEGEND_WIDTH, 0.8 * band.width()), painter.fontMetrics().height()
     bar = QRectF(band.center().x() - width / 2, band.top() + line + 3, width, 9)
     ramp = QLinearGradient(bar.topLeft(), bar.topRight())
     painter.setPen(ink)
-    for share, colour in zip(np.linspace(0, 1, len(RAMP)).tolist(), RAMP.tolist(), strict=True):
+    for share, colour, text in zip(np.linspace(0, 1, len(RAMP)).tolist(), RAMP.tolist(), labels, strict=True):
         ramp.setColorAt(share, QColor(*colour))
         label = QRectF(bar.left() + share * width - 40, bar.bottom() + 2, 80, line)
-        painter.drawText(label, Qt.AlignmentFlag.AlignCenter, f"{100 * share * shape.strain_scale:g}%")
-    painter.drawText(band, Qt.AlignmentFlag.AlignHCenter, f"Strain (largest {shape.strains.max():.2%})")
+        painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(band, Qt.AlignmentFlag.AlignHCenter, title)
     painter.setPen(QPen(ink, 0.6))
     painter.setBrush(ramp)
     painter.drawRoundedRect(bar, 2, 2)

@@ -51,15 +51,19 @@ class SidePanels(QSplitter):
         tabs, index = self._pages[panel]
         tabs.setCurrentIndex(index)
 
-    def _add_tabs(self, panels: dict[str, QWidget]) -> None:
-        tabs = QTabWidget()
+    def add(self, panel: QWidget, name: str) -> None:
+        """As another tab of the upper group."""
+        self._add_tabs({name: panel}, self._pages[self.drawing][0])
+
+    def _add_tabs(self, panels: dict[str, QWidget], tabs: QTabWidget | None = None) -> None:
+        if tabs is None:
+            self.addWidget(tabs := QTabWidget())
         for name, panel in panels.items():
             page = QScrollArea(widgetResizable=True)
             page.setFrameShape(QFrame.Shape.NoFrame)
             page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             page.setWidget(panel)
             self._pages[panel] = (tabs, tabs.addTab(page, name))
-        self.addWidget(tabs)
 
     def _list(self, panel: PlacesPanel, name: str, entries: Sequence[Entry]) -> None:
         panel.display(entries)

@@ -93,6 +93,14 @@ class Outcome:
             replace(self.design, rig=rig), self.selection, "The bones that lost their paper were removed."
         )
 
+    def with_scene_on_paper(self, before: Design) -> Outcome:
+        if not self.design.scene:
+            return self
+        from creaselab.editing.scene.marks import with_scene_kept
+
+        design, note = with_scene_kept(before, self.design)
+        return Outcome(design, self.selection, f"{self.note} {note}".strip())
+
     def _without_guides(self, lines: Selection) -> Outcome:
         if not len(lines.guides):
             return self
@@ -148,7 +156,7 @@ def applied(change: changes.Change, design: Design, selection: Selection, symmet
     return (
         result
         if result.design.pattern is design.pattern
-        else result.with_holds_on_paper().with_bones_on_paper()
+        else result.with_holds_on_paper().with_bones_on_paper().with_scene_on_paper(design)
     )
 
 
@@ -285,6 +293,11 @@ def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
     result = start.with_pattern(edited.pattern)
     pins = tuple(replace(pin, point=carried(pin.point)) for pin in design.pins)
     moved = replace(result.design, guides=guides, pins=pins, rigid=tuple(map(carried, design.rigid)))
+    if design.scene:
+        from creaselab.editing.scene.marks import kept_on_paper, sheet_of
+
+        scene = kept_on_paper(design.scene, sheet_of(design), lambda points: mapped(points, matrix))
+        moved = replace(moved, scene=scene)
     return Outcome(replace(moved, rig=design.rig._carried(carried)), change.lines)
 
 

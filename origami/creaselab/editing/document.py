@@ -31,8 +31,13 @@ class Reading:
     def open(self, path: Path) -> Opened:
         try:
             data = read_bytes(path)
+            if path.suffix.lower() == ".toml":
+                from creaselab.editing.scene.opening import read_scene
+
+                source = Source(path.absolute(), _digest(data), faithful=False, reading=self)
+                return Opened(self.adjust(read_scene(path, data)), source)
             kind = format_of(path, data)
-            design = kind.read(data, self.tolerance, self.line_map)
+            design = kind.read(data, self.tolerance, self.line_map)._read_from(path)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         is_ours = kind.name == "FOLD" and path.suffix.lower() == SUFFIX

@@ -338,7 +338,7 @@ class Editor:
             old = self.design
             made = generate(kind, **parameters)
             paper = replace(made, material=old.material, sheet_size=old.sheet_size, author=old.author)
-            self.commit(paper, "Generate", live=True)
+            self.commit(replace(paper, scene=old.scene) if old.scene else paper, "Generate", live=True)
 
     def trace(self, data: bytes, name: str = "the file") -> None:
         """Lays an image file's contents under the sheet, as `design.tracing`. `name` is for the message."""

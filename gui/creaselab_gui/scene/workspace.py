@@ -1,0 +1,315 @@
+"""Ties the scene's panel, pane and marks to the window, and gives it their commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QSplitter
+
+from creaselab.editing.commands import Command
+from creaselab.editing.scene import tools
+from creaselab.editing.scene.opening import design_of, example_scenes, standing_alone
+from creaselab.editing.scene.scene_editor import SceneEditor
+from creaselab.editing.scene.staging import Colouring
+from creaselab.render.shot import Look
+from creaselab.scenes.schema import Scene
+from creaselab_gui.dialogs import choose_output
+from creaselab_gui.scene.marks import draw_on_pattern
+from creaselab_gui.scene.pane import ScenePane
+from creaselab_gui.scene.panel import ScenePanel
+from creaselab_gui.watching import watch
+from creaselab_mesh.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from creaselab_gui.window import MainWindow
+
+MOST_PROBLEMS = 3
+
+
+class SceneWorkspace(QObject):
+    """Make it before the window's menus, and call `lay_out` after them."""
+
+    _saved = Signal(object, object)
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self.editor = SceneEditor(window.editor)
+        self._look = Look()
+        self.pane, self.panel = ScenePane(self.editor, self._paper), ScenePanel(self.editor)
+        self.player = self.pane.player
+        self.commands = tuple(self._commands())
+        self.saving: Future[None] | None = None
+        self._writer = ThreadPoolExecutor(1, "creaselab-results")
+        self._problems: list[str] = []
+        self._saved.connect(self._end_saving)
+
+    def lay_out(self) -> None:
+        window, scene = self._window, self.editor
+        self.pane.hide()
+        self.pane.lay_out(window.commands.__getitem__)
+        self.panel.lay_out(window.commands.__getitem__)
+        views = window.pattern.parentWidget()
+        assert isinstance(views, QSplitter)
+        views.insertWidget(views.indexOf(window.panels), self.pane)
+        views.setStretchFactor(views.indexOf(self.pane), 1)
+        self._views = views
+        window.panels.add(self.panel, "Scene")
+        window.pattern.overlays.append(partial(draw_on_pattern, scene=scene))
+        window.files.started.connect(self._welcome)
+        self.pane.changed.connect(window.commands.refresh)
+        watch(window.editor, lambda: (scene.marks, scene.chosen), self._follow_marks)
+
+    def set_shown(self, shown: bool) -> None:
+        """The pane takes the folded model's place."""
+        if shown == self.pane.isHidden():
+            fold, sizes = self._window.fold, self._views.sizes()
+            coming, going = (self.pane, fold) if shown else (fold, self.pane)
+            new, old = map(self._views.indexOf, (coming, going))
+            going.hide()
+            coming.show()
+            sizes[new], sizes[old] = sizes[old] or sizes[new] or sizes[0], 0
+            self._views.setSizes(sizes)
+            self.pane.wake()
+        if shown:
+            self._window.panels.reveal(self.panel)
+
+    def run(self) -> None:
+        self._take_typing()
+        self.set_shown(True)
+        self.player.start(self._window.fold.controls.request.backend)
+
+    def export(self) -> None:
+        self._take_typing()
+        files = self._window.files
+        suggested = files.document.suggested_path(".toml", files.folder)
+        if path := choose_output(self._window, "Export the scene", suggested, {".toml": "Scene"}):
+            standing_alone(self._window.editor.design).save(path)
+            files.document.exporting_to(path)
+            self._window.editor.say(f"Exported {path.name}, which creaselab run reads.")
+
+    def save_results(self) -> None:
+        result, window = self.player.run and self.player.run.result, self._window
+        if result and (
+            name := QFileDialog.getExistingDirectory(
+                window, "A folder for the results", str(window.files.folder)
+            )
+        ):
+            window.notices.post("results", f"Saving the results in {name}")
+            self.saving = self._writer.submit(result.save, name)
+            self.saving.add_done_callback(lambda done: self._saved.emit(name, done.exception()))
+
+    def open_example(self, path: Path) -> None:
+        if self._window.files.new(design_of(Scene.load(path))):
+            self.run()
+
+    def shut_down(self) -> None:
+        self.pane.shut_down()
+        self._writer.shutdown()
+
+    def _take_typing(self) -> None:
+        """A value that was typed but not confirmed counts once its box loses the focus."""
+        self._window.pattern.setFocus()
+
+    def _end_saving(self, name: str, error: BaseException | None) -> None:
+        self.saving = None
+        self._window.notices.withdraw("results")
+        if error:
+            self._window.report(error)
+        else:
+            self._window.editor.say(f"Saved the results in {name}.")
+
+    def _paper(self) -> Look:
+        if (colours := self._window.fold.controls.look.colours) != self._look.colours:
+            self._look = Look(colours)
+        return self._look
+
+    def _welcome(self) -> None:
+        self.player.forget()
+        self.pane.view.fit()
+        scene = self._window.editor.design.scene
+        self.set_shown(bool(scene and scene.given() != ["stitches"]))
+
+    def _follow_marks(self) -> None:
+        self._window.pattern.update()
+        self.pane.view.update()
+        if (problems := self.editor.problems) != self._problems:
+            self._problems = problems
+            self._window.notices.withdraw("scene")
+            if problems:
+                more = [f"And {len(problems) - MOST_PROBLEMS} more."] if problems[MOST_PROBLEMS:] else []
+                self._window.notices.post("scene", "\n".join(problems[:MOST_PROBLEMS] + more), alarm=True)
+
+    def _commands(self) -> Iterator[Command]:
+        scene, player, editor = self.editor, self.player, self._window.editor
+
+        def row(
+            group: str,
+            name: str,
+            label: str,
+            shortcut: str,
+            help: str,
+            run: Callable[[], object],
+            enabled: Callable[[], object] = lambda: True,
+            checked: Callable[[], bool] | None = None,
+        ) -> Command:
+            menu, ticked = (
+                "Scene/Examples" if group == "examples" else "Scene",
+                (lambda _: checked()) if checked else None,
+            )
+            return Command(
+                f"scene-{name}",
+                label,
+                menu,
+                shortcut,
+                help,
+                lambda _: run(),
+                lambda _: bool(enabled()),
+                ticked,
+                group,
+            )
+
+        def tool(tool: Tool, shortcut: str, help: str) -> Command:
+            def use() -> None:
+                editor.use(tool)
+                self._window.panels.reveal(self.panel)
+                if tool is not tools.STITCH:  # The folded model shows a seam as soon as it is made.
+                    self.set_shown(True)
+
+            return row(
+                "tools",
+                tool.name.removeprefix("scene-"),
+                tool.label,
+                shortcut,
+                help,
+                use,
+                checked=lambda: editor.tool is tool,
+            )
+
+        def switch(name: str, label: str, help: str, enabled: Callable[[], bool] = lambda: True) -> Command:
+            def is_on() -> bool:
+                return bool(getattr(player.showing, name))
+
+            return row(
+                "show", name, label, "", help, lambda: player.show(**{name: not is_on()}), enabled, is_on
+            )
+
+        def colouring(
+            name: Colouring, label: str, help: str, enabled: Callable[[], bool] = lambda: True
+        ) -> Command:
+            def is_on() -> bool:
+                return player.showing.colouring == name
+
+            return row(
+                "show",
+                name,
+                label,
+                "",
+                help,
+                lambda: player.show(colouring="paper" if is_on() else name),
+                enabled,
+                is_on,
+            )
+
+        help = "Shows the scene in place of the folded model, or that again."
+        pane = self.pane
+        yield row(
+            "pane",
+            "show",
+            "Show the scene",
+            "F10",
+            help,
+            lambda: self.set_shown(pane.isHidden()),
+            checked=lambda: not pane.isHidden(),
+        )
+        yield tool(tools.STITCH, "Q", "Stitches one edge to another.")
+        yield tool(tools.SUPPORT, "U", "Holds a point, a line or an area.")
+        yield tool(tools.LOAD, "F", "Pushes on a point, a line or an area.")
+        yield tool(tools.STIFFNESS, "Shift+F", "Gives a crease a stiffness of its own.")
+        yield tool(scene.choosing, "Shift+Q", "Chooses a seam, a support or a load, or moves it.")
+        yield row(
+            "entry",
+            "reverse",
+            "Reverse the seam",
+            "J",
+            "Makes the chosen seam's other ends meet.",
+            scene.reverse,
+            lambda: scene.can_reverse,
+        )
+        yield row(
+            "entry",
+            "delete",
+            "Delete the entry",
+            "Ctrl+Del",
+            "Takes the chosen entry out of the scene.",
+            scene.delete,
+            lambda: scene.can_delete,
+        )
+        yield row(
+            "run",
+            "run",
+            "Run",
+            "Ctrl+Return",
+            "Assembles the scene, and follows its loads or its motion.",
+            self.run,
+        )
+        yield row(
+            "run",
+            "stop",
+            "Stop",
+            "Ctrl+Shift+Return",
+            "Stops the run, and keeps its frames so far.",
+            player.cancel,
+            lambda: player.is_running,
+        )
+        for name, label, shortcut, help, run in (
+            ("play", "Play", "Ctrl+Space", "Plays the run's frames, or pauses.", player.toggle_play),
+            ("back", "Frame before", ",", "Shows the frame before.", lambda: player.go_to(player.number - 1)),
+            ("on", "Next frame", ".", "Shows the next frame.", lambda: player.go_to(player.number + 1)),
+        ):
+            yield row("frames", name, label, shortcut, help, run, lambda: player.count > 1)
+        yield switch("mesh", "Mesh", "Draws every triangle.")
+        yield colouring("strain", "Strain", "Colours the sheets by how far they are stretched.")
+        yield colouring(
+            "sizing",
+            "Sizing field",
+            "Colours cloth by the edge length that the remesher wants.",
+            lambda: player.has_cloth,
+        )
+        yield switch(
+            "obstacles", "Obstacles", "Shows what the cloth must stay out of.", lambda: player.has_cloth
+        )
+        yield switch("marks", "Seams, supports and loads", "Draws them on the model.")
+        yield row(
+            "files",
+            "export",
+            "Export the scene...",
+            "",
+            "Writes the scene as TOML, for creaselab run.",
+            self.export,
+        )
+        help = "Writes the frames, the curve, its plot and the report into a folder."
+        yield row(
+            "files",
+            "save-results",
+            "Save the results...",
+            "",
+            help,
+            self.save_results,
+            lambda: player.findings and not self.saving,
+        )
+        for path in example_scenes():
+            label = path.stem.replace("_", " ").capitalize()
+            yield row(
+                "examples",
+                f"example-{path.stem}",
+                label,
+                "",
+                "Opens this scene and runs it.",
+                partial(self.open_example, path),
+            )
