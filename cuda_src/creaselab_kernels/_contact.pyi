@@ -14,10 +14,8 @@ class Contacts:
         reaches: _Floats,
         bodies: _Ints,
         welds: _Ints,
-        seams: _Ints,
         moving: int,
         taper: float,
-        seam_share: float,
         /,
     ) -> None: ...
     def grip(self, positions: _Floats, coefficient: float, /) -> None: ...

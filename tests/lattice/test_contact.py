@@ -229,3 +229,13 @@ def test_native_code_refuses_arrays_that_do_not_fit():
         contact.touches(surface.rest * np.nan)
     with pytest.raises(ValueError, match="out of range"):
         Contact(replace(surface, triangles=surface.triangles + 1), lattice_of(surface.rest))
+
+
+def test_vertices_between_stitches_join_the_seam_but_an_opening_does_not():
+    mesh = mesh_of(box(0, 0, 1, 1), spacing=1 / 8)
+    x, y = mesh.points.T
+    left, right = (np.flatnonzero(x == end) for end in (x.min(), x.max()))
+    pairs = np.column_stack([side[np.argsort(y[side])][::2] for side in (left, right)])
+    surface = Surface.of(mesh.points, mesh.triangles, 1e-3)
+    assert set(surface.stitched(pairs, np.zeros(len(pairs))).welds.ravel()) == {*left, *right}
+    assert not len(surface.stitched(pairs, np.full(len(pairs), 2e-3)).welds)

@@ -165,3 +165,21 @@ def test_a_flap_is_posed_against_the_paper_and_not_through_it():
         assert kept.report.route == "forward"
         assert intersections(kept.positions, kept.triangles) == 0
     assert max(found) > 0
+
+
+@pytest.mark.parametrize("remeshing", [None, {"shortest": "16 mm", "longest": "40 mm"}])
+def test_cloth_dropped_in_a_heap_stays_out_of_itself(remeshing):
+    strip = {"rectangle": ["80 mm", "240 mm"], "fabric": "silk", "mesh_size": "20 mm"}
+    scene = creaselab.Scene(
+        bodies=[{**strip, "rotation": [85, 7, 0], "position": [0, 0, 0.02]}],
+        obstacles=[{"floor": True, "friction": 1}],
+        gravity=True,
+        motion={"duration": 0.36, "frames": 12},
+        remeshing=remeshing,
+        contact={"thickness": "1 mm"},
+    )
+    result = creaselab.run(scene)
+    assert result.report["converged"]
+    assert [intersections(frame.positions, frame.triangles) for frame in result.frames[1:]] == [0] * 12
+    free = creaselab.run(replace(scene, contact=None))
+    assert any(intersections(frame.positions, frame.triangles) for frame in free.frames[1:])

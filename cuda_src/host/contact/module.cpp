@@ -23,7 +23,7 @@ auto copied(const Values& values, size_t count, const std::string& name) {
 }
 
 Surface surface_of(Points rest, Array<const int, -1, 3> triangles, Array<const double, -1> reaches, Labels bodies,
-                   Labels welds, Labels seams, int moving, double taper, double seam_share) {
+                   Labels welds, int moving, double taper) {
   constexpr double kCoincident = 1e-12;
   const size_t count = rest.shape(0);
   require_finite(rest, "rest");
@@ -32,8 +32,8 @@ Surface surface_of(Points rest, Array<const int, -1, 3> triangles, Array<const d
   require(moving > 0 && size_t(moving) <= count, "moving must count some of the vertices");
   Surface surface;
   surface.reaches = copied(reaches, count, "reaches"), surface.bodies = copied(bodies, count, "bodies");
-  surface.welds = copied(welds, count, "welds"), surface.seams = copied(seams, count, "seams");
-  surface.moving = moving, surface.taper = taper, surface.seam_share = seam_share;
+  surface.welds = copied(welds, count, "welds");
+  surface.moving = moving, surface.taper = taper;
   surface.longest_reach = *std::max_element(surface.reaches.begin(), surface.reaches.end());
   for (size_t i = 0; i < count; ++i) {
     surface.rest.push_back(point_at(rest, i));
@@ -163,8 +163,8 @@ NB_MODULE(_contact, module) {
   nb::class_<Bound>(module, "Contacts")
       .def("__init__",
            [](Bound* self, Points rest, Array<const int, -1, 3> triangles, Array<const double, -1> reaches, Labels bodies,
-              Labels welds, Labels seams, int moving, double taper, double seam_share) {
-             new (self) Bound(surface_of(rest, triangles, reaches, bodies, welds, seams, moving, taper, seam_share));
+              Labels welds, int moving, double taper) {
+             new (self) Bound(surface_of(rest, triangles, reaches, bodies, welds, moving, taper));
            })
       .def("grip", &Bound::grip)
       .def("evaluate", &Bound::evaluate)

@@ -24,21 +24,21 @@ struct Surface {
   std::vector<Triangle> triangles;
   Shape rest;
   std::vector<double> reaches;
-  // For each vertex. Parts that share a weld are neighbours, and parts that share a seam may come close.
-  std::vector<int> bodies, welds, seams;
+  // For each vertex. Parts that share a weld are neighbours.
+  std::vector<int> bodies, welds;
   int moving = 0;  // the vertices from here on are obstacles
-  double taper = 0, seam_share = 0, longest_reach = 0, coincident = 0;
+  double taper = 0, longest_reach = 0, coincident = 0;
 
-  bool shares(const std::vector<int>& labels, Kind kind, const Corners& c) const {
+  bool are_neighbours(Kind kind, const Corners& c) const {
     for (int a = 0; a < kind; ++a)
       for (int b = kind; b < 4; ++b)
-        if (labels[c[a]] == labels[c[b]]) return true;
+        if (welds[c[a]] == welds[c[b]]) return true;
     return false;
   }
 
   // The distance at which the barrier begins. It is 0 for the lips of a cut, which touch at rest.
   double reach(Kind kind, const Corners& c) const {
-    const double full = (reaches[c[0]] + reaches[c[3]]) / 2 * (shares(seams, kind, c) ? seam_share : 1);
+    const double full = (reaches[c[0]] + reaches[c[3]]) / 2;
     if (bodies[c[0]] != bodies[c[3]]) return full;
     const Quad x = quad_of(rest, c);
     if (taper * separation(kind, x, unit(x[0] - x[3])) >= full) return full;
@@ -154,7 +154,7 @@ class Pairs {
     pairs_.clear();
     const double room = 2 * margin_ + surface.longest_reach;
     const auto consider = [&](Kind kind, const Corners& c, long long key) {
-      if (std::min({c[0], c[1], c[2], c[3]}) >= surface.moving || surface.shares(surface.welds, kind, c)) return;
+      if (std::min({c[0], c[1], c[2], c[3]}) >= surface.moving || surface.are_neighbours(kind, c)) return;
       const Quad x = quad_of(start, c);
       const Closest now = closest(kind, x);
       if (now.distance > room && separation(kind, x, now.normal) > room &&

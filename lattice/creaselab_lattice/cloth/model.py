@@ -103,6 +103,8 @@ class Cloth(FrozenArrays):
     method: Method
     sizing: Sizing | None
     """Without it, the mesh never changes."""
+    contact: tuple[float | None, float] | None = None
+    """The thickness in metres, or None for each body's own, and the friction, if it keeps out of itself."""
 
     def vertex_bodies(self, mesh: Triangulation) -> Ints:
         bodies = np.empty(len(mesh.points), int)

@@ -11,7 +11,8 @@ from creaselab_kernels.device import Device
 from creaselab_lattice.engine.linear import linear_solver
 from creaselab_lattice.engine.statics import Point, Statics, inner
 from creaselab_lattice.lattice import Drive, Lattice, State
-from creaselab_lattice.solvers.equilibrium import LARGEST_TURN
+from creaselab_lattice.solvers.equilibrium import FIRST_DAMPING, LARGEST_TURN
+from creaselab_lattice.solvers.guarded import GuardedEquilibrium
 from creaselab_mesh.arrays import Floats
 
 LEAST_GAIN, GOOD_GAIN = 0.02, 0.3
@@ -61,3 +62,24 @@ class Newton:
 
     def _at(self, point: Point, step: Floats) -> Point:
         return self.statics.evaluate(point.drive, point.positions + step, point.angles)
+
+
+class GuardedNewton(GuardedEquilibrium):
+    """The same with contact. The caller begins the guard, once for all the solves of a step."""
+
+    @property
+    def statics(self) -> Statics:
+        return self._statics
+
+    def descend(self, state: State, drive: Drive, negligible: float, most: int) -> tuple[State, float]:
+        point, left = self._statics.start(state, drive), math.inf
+        self._damping = min(self._damping, FIRST_DAMPING)
+        for _ in range(most):
+            self._linear.linearise(point)
+            reached, converged = self._iterate(point, negligible)
+            if not (converged or math.isfinite(self._damping)):
+                break
+            left, point = 0.0 if converged else point.energy - reached.energy, reached
+            if converged:
+                break
+        return self._statics.state_at(point, state.time), left

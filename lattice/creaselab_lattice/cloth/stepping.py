@@ -7,13 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from creaselab_kernels.device import Device
 from creaselab_lattice.cloth.model import Cloth, Moment
-from creaselab_lattice.cloth.newton import Newton
+from creaselab_lattice.cloth.newton import GuardedNewton, Newton
+from creaselab_lattice.cloth.self_contact import contact_of, remeshed_apart
 from creaselab_lattice.cloth.touching import Approach, Samples, Touching
+from creaselab_lattice.contact.barrier import Contact, rows_of_four
 from creaselab_lattice.lattice import Drive, Inertia, Lattice, State
 from creaselab_lattice.remesh.remesher import remesh
 from creaselab_lattice.solvers.implicit import STAGE
@@ -26,6 +29,8 @@ ACCURACY = 0.1
 ROUGH, FAILED = 30.0, 1000.0
 """Multiples of that energy: enough to find the contacts by, and too much to go on from."""
 MOST_ITERATIONS, MOST_ROUNDS = 15, 6
+CONTACT_ITERATIONS, BACKING = 30, 0.5
+"""A guess that would cross is taken this share of the safe way, so as not to begin deep in a barrier."""
 HASTE = 2.0
 """A sample counts as near an obstacle if it could reach it at this many times its speed."""
 
@@ -40,7 +45,8 @@ class Stepper:
     def __init__(self, device: Device, cloth: Cloth, on_iteration: Callable[[], None] | None = None) -> None:
         self._device, self._cloth, self._on_iteration = device, cloth, on_iteration
         self._mesh: object = None
-        self._newton: Newton | None = None
+        self._newton: Newton | GuardedNewton | None = None
+        self._contact: Contact | None = None
         self.seconds = {"remeshing": 0.0, "rebuilding": 0.0}
         """Of this thread's CPU time so far."""
         self.counts: Counter[str] = Counter()
@@ -53,10 +59,12 @@ class Stepper:
         if cloth.sizing:
             with self._timed("remeshing"):
                 obstacles = [each.mesh_at(moment.time) for each in cloth.colliders]
-                made = remesh(moment.sheet, cloth.sizing, obstacles)
-                moment, self.field = moment.remeshed(made), made.field
+                attempt = partial(remesh, moment.sheet, cloth.sizing, obstacles)
+                made = remeshed_apart(cloth, moment, attempt) if cloth.contact else attempt()
+                moment, self.field = (moment.remeshed(made), made.field) if made else (moment, None)
         self._prepare(moment)
-        if cloth.colliders:
+        self._contact = contact_of(cloth, moment, self._shells) if cloth.contact else None
+        if cloth.colliders or cloth.contact:
             self._newton = None
         for stop in np.linspace(moment.time, end, steps + 1)[1:].tolist():
             moment = self._advance(moment, stop, 0)
@@ -114,10 +122,13 @@ class Stepper:
         drive = Drive(cloth.sewn(end), forces=forces, inertia=inertia)
         guess = replace(sheet.state(self._shells), positions=sheet.positions + seconds * sheet.velocities)
         negligible = float(masses.sum()) * (ACCURACY * span) ** 2 / 2
+        if self._contact:
+            self._safe = sheet.positions
+            self._contact.begin(rows_of_four(sheet.positions))
         if cloth.colliders:
             state = self._among_obstacles(last, guess, terms, drive, negligible, end)
         else:
-            state, left = self._solver(terms).descend(guess, drive, negligible, MOST_ITERATIONS)
+            state, left = self._descend(terms, guess, drive, negligible)
             state = state if left < FAILED * negligible else None
         if not state:
             return None
@@ -152,9 +163,9 @@ class Stepper:
         self, touching: Touching, state: State, terms: list[Term], drive: Drive, negligible: float
     ) -> State | None:
         for number in range(0 if len(touching) else 1, MOST_ROUNDS):
-            solver = self._solver([*terms, touching.term()])
-            state, left = solver.descend(state, drive, negligible * (1 if number else ROUGH), MOST_ITERATIONS)
-            if not left < FAILED * negligible * (1 if number else ROUGH):
+            enough = negligible * (1 if number else ROUGH)
+            state, left = self._descend([*terms, touching.term()], state, drive, enough)
+            if not left < FAILED * enough:
                 return None
             if touching.follow(state.positions) and number:
                 return state
@@ -168,13 +179,30 @@ class Stepper:
             self._near, self._newton = self._near | near, None
         return self._near
 
-    def _solver(self, terms: list[Term]) -> Newton:
+    def _descend(
+        self, terms: list[Term], guess: State, drive: Drive, negligible: float
+    ) -> tuple[State, float]:
+        if not self._contact:
+            return self._solver(terms).descend(guess, drive, negligible, MOST_ITERATIONS)
+        # A guess may lie beyond a crossing, so it is approached from the last shape that had none.
+        share = self._contact.safe_share(self._safe, guess.positions)
+        share = share if share == 1 else share * BACKING
+        start = replace(guess, positions=self._safe + share * (guess.positions - self._safe))
+        state, left = self._solver(terms).descend(start, drive, negligible, CONTACT_ITERATIONS)
+        self._safe = state.positions
+        return state, left
+
+    def _solver(self, terms: list[Term]) -> Newton | GuardedNewton:
         lattice: Lattice = replace(self._shells, terms=(*self._shells.terms, *terms))
         if self._newton:
             self._newton.statics.rewrite(lattice)
         else:
             with self._timed("rebuilding"):
-                self._newton = Newton(self._device, lattice, self._iterated)
+                self._newton = (
+                    GuardedNewton(self._device, lattice, self._contact, self._iterated)
+                    if self._contact
+                    else Newton(self._device, lattice, self._iterated)
+                )
         return self._newton
 
     def _iterated(self) -> None:

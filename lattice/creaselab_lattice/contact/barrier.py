@@ -16,8 +16,6 @@ REACH = 1.1
 """The barrier begins at this many thicknesses, so that a usual load leaves about one."""
 TAPER = 0.1
 """Parts of one body keep at most this share of their distance at rest, so that a crease can close."""
-SEAM_SHARE = 0.1
-"""Of the thickness, kept across a seam."""
 WEIGHT_BORNE = 0.3
 """m/s^2: the barrier's force is at least this times the whole mass."""
 
@@ -57,17 +55,14 @@ class Contact:
         self.force = force or max(
             lattice.stiffness * lattice.radius, WEIGHT_BORNE * float(lattice.masses.sum()), load
         )
-        count = len(surface.rest)
         self._contacts = Contacts(
             np.ascontiguousarray(surface.rest, float),
             np.ascontiguousarray(surface.triangles, np.int32),
             REACH * surface.thickness,
             surface.bodies.astype(np.int32),
-            labels(count, surface.welds),
-            labels(count, np.vstack([surface.seams, surface.welds])),
+            labels(len(surface.rest), surface.welds),
             len(lattice.masses),
             taper,
-            SEAM_SHARE,
         )
 
     def touches(self, positions: Floats) -> Touches:

@@ -32,7 +32,7 @@ def paper_contact(sheet: Sheet, friction: float = PAPER_FRICTION) -> Contact:
     start = parted(sheet)
     surface = Surface.of(start, sheet.mesh.triangles, sheet.material.thickness)
     if sheet.seams:
-        surface = surface.stitched(sheet.seams.pairs, sheet.lattice.rest_positions)
+        surface = surface.stitched(sheet.seams.pairs, sheet.seams.rest_lengths)
     return Contact(surface, sheet.lattice, friction)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
 
-SHUT = 0.01
-"""Of the thickness: a stitch that starts shorter than this is a weld."""
+LONGEST_RUN = 4
+"""Edges of a border: a longer way from stitch to stitch is an opening, and no part of the seam."""
 
 
 def no_pairs() -> Ints:
@@ -29,10 +29,8 @@ class Surface(FrozenArrays):
     """(N,) m. Two parts keep the mean of theirs between their middles."""
     bodies: Ints
     """(N,) which body each vertex is of."""
-    seams: Ints = field(default_factory=no_pairs)
-    """(S, 2) vertices that stitches draw together. The triangles round them may come close, but not cross."""
     welds: Ints = field(default_factory=no_pairs)
-    """(W, 2) vertices that count as one, such as those of a seam that is shut from the start."""
+    """(W, 2) vertices that count as one, so that the triangles round them are neighbours."""
 
     @staticmethod
     def of(rest: Floats, triangles: Ints, thickness: float) -> Surface:
@@ -50,17 +48,23 @@ class Surface(FrozenArrays):
             np.concatenate([each.triangles + start for each, start in placed]),
             np.concatenate([each.thickness for each in surfaces]),
             np.concatenate([each.bodies + start for each, start in placed]),
-            np.concatenate([each.seams + start for each, start in placed]),
             np.concatenate([each.welds + start for each, start in placed]),
         )
 
-    def stitched(self, pairs: Ints, start: Floats) -> Surface:
-        """With a seam for each pair of vertices, or a weld where they coincide in the shape `start`."""
-        gaps = np.linalg.norm(start[pairs[:, 0]] - start[pairs[:, 1]], axis=1)
-        shut = gaps < SHUT * self.thickness[pairs].min(axis=1)
-        return replace(
-            self, seams=np.vstack([self.seams, pairs[~shut]]), welds=np.vstack([self.welds, pairs[shut]])
-        )
+    def stitched(self, pairs: Ints, rest_lengths: Floats) -> Surface:
+        """Welds the stitches that are shorter than the barrier would let them be."""
+        shut = pairs[rest_lengths < self.thickness[pairs].mean(axis=1)]
+        return replace(self, welds=np.vstack([self.welds, shut, self._between(shut)])) if len(shut) else self
+
+    def _between(self, pairs: Ints) -> Ints:
+        """The border edges of the few vertices between two stitches, which lie on the seam too."""
+        count, sides = len(self.rest), np.sort(self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+        keys, uses = np.unique(sides @ np.array([count, 1]), return_counts=True)
+        borders = np.column_stack(np.divmod(keys[uses == 1], count))
+        loose = ~np.isin(borders, pairs)
+        runs = labels(count, borders[loose.all(axis=1)])[np.where(loose[:, 0], *borders.T)]
+        edges, ends = (np.bincount(runs[own], minlength=count) for own in (loose.any(1), loose.sum(1) == 1))
+        return np.asarray(borders[loose.any(axis=1) & (ends[runs] == 2) & (edges[runs] <= LONGEST_RUN)])
 
 
 def labels(count: int, pairs: Ints) -> Ints:

@@ -37,7 +37,7 @@ def contact_of(
         for part, parting in zip(structure.parts, partings_of(structure), strict=True)
     ]
     extra = Surface.of(lattice.rest_positions[len(structure.placed) :], np.empty((0, 3), int), 0.0)
-    surface = Surface.joined([*bodies, extra]).stitched(structure.seams.pairs, structure.placed)
+    surface = Surface.joined([*bodies, extra]).stitched(structure.seams.pairs, structure.seams.rest_lengths)
     load = 0.0 if forces is None else LOAD_BORNE * float(np.linalg.norm(forces, axis=1).sum())
     return Contact(surface, lattice, asked.friction * rubbing, load=load)
 

@@ -33,6 +33,7 @@ MISFIT = 1e-6
 """Rigid panels with more strain than this don't fit together."""
 OPEN_SEAM = 0.01
 """Of the model's radius."""
+CROSSED = "crossings remain: contact does not keep apart the triangles on the two sides of a seam"
 
 
 class Reached(NamedTuple):
@@ -169,6 +170,9 @@ class Findings:
         shapes = [(frame.positions, frame.values["energy"]) for frame in frames if frame.values]
         shapes += [(each.state.positions, sum(each.energies)) for each in self._reached[:1]]
         notes += coarseness_notes(structure, shapes)
+        crossings = count_crossings(sheets_of(structure, positions), positions)
+        if crossings and structure.scene.contact:
+            notes.append(CROSSED)
         bodies = [
             {
                 "name": part.shape.body.name,
@@ -185,7 +189,7 @@ class Findings:
             "path": self._path_report(),
             **self._answers,
             "strain_max": max(strains, default=None),
-            "crossings": count_crossings(sheets_of(structure, positions), positions),
+            "crossings": crossings,
             "stitches": len(gaps),
             "stitch_gap_max": float(gaps.max(initial=0)),
             **self._last_report(),

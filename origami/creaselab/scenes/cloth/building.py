@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from creaselab.scenes.cloth.keys import Move, Obstacle
+from creaselab.scenes.contact import TOUCHING
 from creaselab.scenes.files import in_file
 from creaselab.scenes.keys import AXES, KeyFault, under
 from creaselab.scenes.layout import numbered
@@ -23,6 +24,7 @@ from creaselab_lattice import obstacles
 from creaselab_lattice.cloth import primitives
 from creaselab_lattice.cloth.colliders import Collider, Pose, Track, turned
 from creaselab_lattice.cloth.model import Cloth, Hold, Moment, Stuff, Tack
+from creaselab_lattice.cloth.self_contact import tightness
 from creaselab_lattice.cloth.touching import ROUNDING, Samples
 from creaselab_lattice.cloth.wind import Air
 from creaselab_lattice.meshing import FINEST, SNAP
@@ -49,7 +51,7 @@ def check_keys(scene: Scene) -> None:
     if not scene.motion:
         raise KeyFault("motion", "cloth moves in time; add a [motion] table with a duration")
     without = "in a scene without fabric, mesh, wrap, bending, pins, obstacles, wind or remeshing"
-    scene.only_if(False, without, "loads", "path", "analysis", "contact")
+    scene.only_if(False, without, "loads", "path", "analysis")
     with under("assembly"):
         scene.assembly.only_if(False, without, "steps", "stand_on")
     for key, body in numbered("bodies", scene.bodies):
@@ -89,9 +91,14 @@ def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:
         drag=scene.motion.damping,
         method="sdirk2" if scene.motion.method == "second-order" else "euler",
         sizing=sizing_of(scene, size, clearance),
+        contact=(scene.contact.thickness, scene.contact.friction) if scene.contact else None,
     )
     moment, field = fitted(structure, cloth, Moment(sheet, sheet.positions, pins, 0.0))
     check_outside(structure, cloth, moment)
+    if cloth.contact:
+        squeeze, crossings, _ = tightness(cloth, moment)
+        if crossings or squeeze <= TOUCHING:
+            raise KeyFault("contact", "the cloth touches or crosses itself at the start; move it apart")
     return cloth, moment, field
 
 
