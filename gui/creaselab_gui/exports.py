@@ -84,15 +84,17 @@ class Exports(QObject):
             self._begin(export_model(model, path, self._fold.view))
 
     def posed(self, export: Callable[[Path], Export]) -> None:
-        if path := self._choose(
-            "Export the posed model", ".png", _kinds(MODEL_WRITERS, MODEL_NAMES), "-posed"
-        ):
-            self._begin(export(path))
+        self.other("Export the posed model", _kinds(MODEL_WRITERS, MODEL_NAMES), "-posed", export)
 
     def cancel(self) -> None:
         if self.running and self.running.cancel():
             self._end()
             self._editor.say("The export was cancelled, and nothing was written.")
+
+    def other(self, title: str, kinds: dict[str, str], tag: str, export: Callable[[Path], Export]) -> None:
+        """Offers the first of the `kinds`, with `tag` after the design's name."""
+        if path := self._choose(title, next(iter(kinds)), kinds, tag):
+            self._begin(export(path))
 
     def _choose(self, title: str, suffix: str, kinds: dict[str, str], tag: str = "") -> Path | None:
         document = self._files.document

@@ -21,6 +21,7 @@ from creaselab_gui.commands import window_commands
 from creaselab_gui.dialogs import KeyList, ask
 from creaselab_gui.exports import Exports
 from creaselab_gui.files import Files
+from creaselab_gui.flat.pane import FlatPane
 from creaselab_gui.fold import FoldPane
 from creaselab_gui.gallery import Gallery
 from creaselab_gui.icons import icon_for
@@ -42,7 +43,7 @@ TOOLBAR = (
     ("undo", "redo"),
     PENS,
     ("fit", "show-faults"),
-    ("pose-show",),
+    ("flat-show", "pose-show"),
     ("export-pattern", "export-cutter", "export-model"),
 )
 
@@ -59,12 +60,13 @@ class MainWindow(QMainWindow):
         self.theme_choice = theme or self.files.preferences.get("theme", "system")
         apply_theme(self.theme_choice)
         self.pattern, self.fold, self.status = PatternView(editor), FoldPane(editor), StatusLine(editor)
+        self.flat = FlatPane(self)
         self.panels = SidePanels(editor, self.pattern, self.run)
         self.posing = Posing(self)
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
         self.scene = SceneWorkspace(self)
         rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
-        rows += self.scene.commands
+        rows += [*self.flat.commands, *self.scene.commands]
         self.commands = Actions(self, editor, rows, self.run)
         self._lay_out()
         self.scene.lay_out()
@@ -82,7 +84,7 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Whether every view shows its final picture."""
-        return all(part.is_settled for part in (self.fold, self.posing, self.scene.pane))
+        return all(part.is_settled for part in (self.fold, self.flat, self.posing, self.scene.pane))
 
     def run(self, name: str) -> None:
         """Runs a row of any of the tables."""
@@ -150,6 +152,7 @@ class MainWindow(QMainWindow):
     def shut_down(self, keep_work: bool) -> None:
         """With `keep_work`, unsaved changes are offered at the next start."""
         self.exports.cancel()
+        self.flat.shut_down()
         for gallery in self.findChildren(Gallery):
             gallery.reject()
         self.files.close(keep_work)
@@ -202,8 +205,11 @@ class MainWindow(QMainWindow):
         column.addWidget(self.notices)
         column.addWidget(views, 1)
         self.setCentralWidget(centre)
+        self.flat.add_to(views)
         self.commands["examples"].setIconText("Examples")
-        self.addToolBar(self.commands.main_bar(TOOLBAR, labelled=("examples", "pose-show", *PENS)))
+        self.addToolBar(
+            self.commands.main_bar(TOOLBAR, labelled=("examples", "flat-show", "pose-show", *PENS))
+        )
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.commands.tool_bar())
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.status, 1)

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from creaselab.checking import check as check
     from creaselab.design import Design as Design
+    from creaselab.exact.snapping import Snapped as Snapped
+    from creaselab.exact.snapping import snap as snap
     from creaselab.flat.conflicts import Conflict as Conflict
     from creaselab.flat.layering import layers as layers
     from creaselab.flat.model import FlatModel as FlatModel
@@ -62,6 +64,7 @@ _HOMES = {
     "Result": "creaselab.scenes.result",
     "Scene": "creaselab.scenes.schema",
     "Rig": "creaselab_lattice.skin.rig",
+    "Snapped": "creaselab.exact.snapping",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
     "check": "creaselab.checking",
@@ -74,6 +77,7 @@ _HOMES = {
     "run": "creaselab.scenes.running",
     "pose": "creaselab.posing.posing",
     "save": "creaselab.formats.writers",
+    "snap": "creaselab.exact.snapping",
 }
 
 __all__ = list(_HOMES)

@@ -66,7 +66,7 @@ def test_a_cantilever_is_set_up_with_the_mouse_run_scrubbed_and_saved(hands, wai
     hands.keys("U")
     hands.click((0, 0.007))
     hands.type_into(scene.panel.controls["hold"].lineEdit(), "clamped")
-    hands.keys("F")
+    hands.keys("Shift+U")
     hands.drag((0.1, 0), (0.1, 0.02))
     hands.type_into(scene.panel.controls["force"], "0.2 mN")
     choose(scene, "Analysis")

@@ -54,7 +54,7 @@ class SheetLayers:
         editor, design, theme, painter = self._editor, self._editor.design, brush.theme, brush.painter
         self._follow(design.pattern)
         painter.fillRect(0, 0, *brush.viewport.size, QColor(theme.desk))
-        painter.fillPath(_path_of(brush, self._outline.rings), QColor(theme.paper))
+        painter.fillPath(path_of(brush, self._outline.rings), QColor(theme.paper))
         if design.tracing:
             self._draw_tracing(brush, design.tracing)
         self._draw_rigid_faces(brush)
@@ -112,7 +112,7 @@ class SheetLayers:
         for face in {self._editor.snapper.face(point) for point in self._editor.design.rigid}:
             if face is not None:
                 loop = pattern.face_vertices[pattern.face_starts[face] : pattern.face_starts[face + 1]]
-                brush.painter.fillPath(_path_of(brush, [pattern.vertices[loop]]), shade)
+                brush.painter.fillPath(path_of(brush, [pattern.vertices[loop]]), shade)
 
 
 def draw_pointer_layers(brush: Brush, editor: Editor, spot: tuple[float, float] | None) -> None:
@@ -140,7 +140,7 @@ def draw_pointer_layers(brush: Brush, editor: Editor, spot: tuple[float, float] 
 def draw_plain_pattern(brush: Brush, pattern: Pattern) -> None:
     """The paper and its lines, finely, for a thumbnail."""
     lines = lines_in(pattern)
-    brush.painter.fillPath(_path_of(brush, outline_of(pattern).rings), QColor(brush.theme.paper))
+    brush.painter.fillPath(path_of(brush, outline_of(pattern).rings), QColor(brush.theme.paper))
     for letter, colour in brush.theme.lines.items():
         brush.segments(lines.segments[lines.assignments == letter], colour, Stroke(0.8))
 
@@ -149,7 +149,7 @@ def lines_in(pattern: Pattern) -> Drawing:
     return Drawing(pattern.vertices.take(pattern.edges, axis=0), pattern.assignments, pattern.angles)
 
 
-def _path_of(brush: Brush, rings: Iterable[Floats]) -> QPainterPath:
+def path_of(brush: Brush, rings: Iterable[Floats]) -> QPainterPath:
     path = QPainterPath()
     for ring in rings:
         path.addPath(pyqtgraph.arrayToQPath(*brush.viewport.to_pixels(ring).T, finiteCheck=False))

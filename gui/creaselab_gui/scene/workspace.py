@@ -229,8 +229,8 @@ class SceneWorkspace(QObject):
         )
         yield tool(tools.STITCH, "Q", "Stitches one edge to another.")
         yield tool(tools.SUPPORT, "U", "Holds a point, a line or an area.")
-        yield tool(tools.LOAD, "F", "Pushes on a point, a line or an area.")
-        yield tool(tools.STIFFNESS, "Shift+F", "Gives a crease a stiffness of its own.")
+        yield tool(tools.LOAD, "Shift+U", "Pushes on a point, a line or an area.")
+        yield tool(tools.STIFFNESS, "Shift+J", "Gives a crease a stiffness of its own.")
         yield tool(scene.choosing, "Shift+Q", "Chooses a seam, a support or a load, or moves it.")
         yield row(
             "entry",

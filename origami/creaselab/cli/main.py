@@ -18,6 +18,7 @@ COMMANDS = {
     "convert": "write a crease pattern in another format",
     "generate": "make a parametric crease pattern",
     "check": "whether each vertex of a crease pattern can fold flat",
+    "snap": "move drifted vertices as little as makes the angle rules hold exactly",
     "layers": "whether a crease pattern folds flat, and in which order its layers lie",
     "pose": "pose a rigged glTF model, or a folded design with bones",
     "doctor": "what is in use on this computer, and how to get the rest",

@@ -1,0 +1,1 @@
+"""Snap to exact: moves drifted vertices to where the angle rules hold."""
