@@ -76,15 +76,20 @@ class PaperPoser:
 
     def striding(self, rig: Rig, share: float = 1.0, iterations: int = STAGE_ITERATIONS) -> Iterator[Frame]:
         """Sets a pose by degrees, so that the paper keeps up, with at most `iterations` after each stride."""
-        start = self._turns
-        self.set_pose(rig, share)
-        goal = self._turns
-        if start.shape == goal.shape:
-            strides = math.ceil(np.linalg.norm(goal - start, axis=1).max(initial=0) / STRIDE)
-            for turns in np.linspace(start, goal, strides + 1)[1:]:
-                self._turn(turns)
+        start, goal = self._turns, share * turns_of(rig)
+        if unturned(rig) != self._rig:
+            self._bind(rig)
+        strides = np.linalg.norm(goal - start, axis=1).max() / STRIDE if start.shape == goal.shape else 0
+        for turns in np.linspace(start, goal, math.ceil(strides) + 1)[1:] if strides else [goal]:
+            self._turn(turns)
+            if strides:
                 self._relax(STAGE, iterations)
                 yield self.frame
+
+    def restart(self) -> None:
+        """Back to the folded paper, and to its firmness."""
+        self.frame = self._folded
+        self._turn(0 * self._turns)
 
     def reach(self, rig: Rig, share: float = 1.0, most_iterations: int = FINAL_ITERATIONS) -> Frame:
         """Leads the paper to a pose in strides, and brings it to rest there."""

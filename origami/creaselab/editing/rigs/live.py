@@ -129,7 +129,9 @@ class LivePaper:
             return folded, None
         poser = self._poser_for(device, folded, rig)
         if not request.springs or rig == unturned(rig):
-            return poser.plainly(rig), poser.skeleton
+            plain = poser.plainly(rig)
+            poser.restart()
+            return plain, poser.skeleton
 
         def show() -> None:
             self._post(PaperFrame(request, poser.frame, False, backend=device.name, skeleton=poser.skeleton))
