@@ -179,21 +179,24 @@ def by_the_formula(path, time, animation=0):
         return world(parents[0]) @ local if parents else local
 
     posed = []
-    for node in (node for node in nodes if "skin" in node):
+    for number, node in ((number, node) for number, node in enumerate(nodes) if "skin" in node):
         skin, mesh = document["skins"][node["skin"]], document["meshes"][node["mesh"]]
         binds = read(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
         joints = np.array([world(joint) @ bind.T for joint, bind in zip(skin["joints"], binds, strict=True)])
         for primitive in mesh["primitives"]:
             named = primitive["attributes"]
             points = read(named["POSITION"])
-            for weight, target in zip(
-                node.get("weights", mesh.get("weights", ())), primitive.get("targets", ()), strict=True
-            ):
-                points += weight * read(target["POSITION"])
+            if targets := primitive.get("targets"):
+                for weight, target in zip(node.get("weights", mesh.get("weights", ())), targets, strict=True):
+                    points += weight * read(target["POSITION"])
+            if "JOINTS_0" not in named:
+                posed.extend(np.pad(points, ((0, 0), (0, 1)), constant_values=1) @ world(number)[:3].T)
+                continue
             which, shares = (
                 np.hstack([read(named[key]) for key in sorted(named) if key.startswith(word)])
                 for word in ("JOINTS", "WEIGHTS")
             )
             for point, own, weights in zip(points, which.astype(int), shares, strict=True):
-                posed.append((np.tensordot(weights, joints[own], 1) @ [*point, 1])[:3])
+                *place, w = np.tensordot(weights, joints[own], 1) @ [*point, 1]
+                posed.append(np.divide(place, w))
     return np.array(posed)

@@ -112,6 +112,29 @@ def test_strips_fans_and_props(tmp_path):
     assert posed.positions[-1] == pytest.approx((-2, 6, 0), abs=1e-4)
 
 
+def test_a_mesh_may_mix_primitives_with_and_without_joints_and_targets(tmp_path):
+    file = rigged_cylinder(**SMALL)
+    plate = {
+        "attributes": {"POSITION": file.add([(0, 0, 0), (1, 0, 0), (0, 1, 0)])},
+        "targets": [{"POSITION": file.add([(0, 0, 2)] * 3)}],
+    }
+    file.document["meshes"][0] |= {"primitives": [primitive_of(file), plate], "weights": [0.5]}
+    file.document["nodes"][0]["translation"] = [5, 0, 0]
+    path, out = file.write(tmp_path / "a.glb"), tmp_path / "b.glb"
+    plain, posed = (creaselab.pose(path, 1, springs=springs, frames=2) for springs in (False, True))
+    assert plain.positions == pytest.approx(by_the_formula(path, 1), abs=1e-6)
+    assert plain.positions[-1] == pytest.approx((5, 1, 1))
+    posed.save(out)
+    assert by_the_formula(out, 1) == pytest.approx(posed.positions, abs=1e-4)
+
+
+def test_a_mesh_in_a_format_without_skins_is_told_so(tmp_path, capsys):
+    trimesh.creation.box().export(path := tmp_path / "box.obj")
+    assert "box.obj: OBJ files have no skin" in refused(capsys, tmp_path, path)
+    with pytest.raises(creaselab.InputError, match="have no skin"):
+        creaselab.pose(path)
+
+
 def test_weights_are_scaled_to_one_with_a_note(tmp_path):
     file, upper = rigged_cylinder(**SMALL), cylinder(**SMALL)[2]
     expected = by_the_formula(file.write(tmp_path / "a.glb"), 1)
@@ -120,6 +143,7 @@ def test_weights_are_scaled_to_one_with_a_note(tmp_path):
     )
     posed = creaselab.pose(file.write(tmp_path / "a.glb"), 1, springs=False)
     assert posed.positions == pytest.approx(expected, abs=1e-6)
+    assert by_the_formula(tmp_path / "a.glb", 1) == pytest.approx(expected, abs=1e-6)
     assert "scaled to sum to 1" in posed.notes[0]
     posed.save(tmp_path / "b.glb")
     assert by_the_formula(tmp_path / "b.glb", 1) == pytest.approx(expected, abs=1e-6)

@@ -18,7 +18,7 @@ from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, 
 from creaselab.model import Model
 from creaselab.posing.options import EVERY_BONE
 from creaselab.posing.posed import FRAME_RATE, POSED_WRITERS, Posed, posed_writer_for, volume_shares
-from creaselab.posing.posing import DEFAULT_ITERATIONS, POSING_REFINE, is_rigged_mesh, pose
+from creaselab.posing.posing import DEFAULT_ITERATIONS, POSING_REFINE, is_rigged_mesh, pose, refuse_bare_mesh
 from creaselab_lattice.skin.settings import (
     DEFAULT_TORQUE,
     FLEX_SHAPES,
@@ -107,6 +107,7 @@ def run(arguments: argparse.Namespace) -> int:
     options["flex"] = by_name("--flex", arguments.flex, parsed_flex)
     options["bone_torque"] = by_name("--bone-torque", arguments.bone_torque, parse_torque)
     options["frames"] = ANIMATION_FRAMES if frames is None and animated and not mesh else frames
+    refuse_bare_mesh(file)
     source = file if mesh else load_design(arguments)
     with progress_bar("Posing") as progress:
         try:
@@ -175,7 +176,9 @@ def of_mesh(posed: Posed, animated: bool) -> tuple[dict[str, Any], dict[str, str
         "backend_note": posed.backend_note,
         "notes": posed.notes,
     }
-    played = f"{playing}, {duration:.4g} s" + (f" in {facts['frames']:,} frames" if animated else "")
+    played = f"{playing}, {duration:.4g} s" + (
+        f" in {facts['frames']:,} frames" if facts["frames"] > 1 else ""
+    )
     rows = {
         "Mesh": f"{facts['vertices']:,} vertices, {facts['triangles']:,} triangles",
         "Bones": ", ".join(posed.bones),

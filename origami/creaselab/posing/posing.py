@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from creaselab_lattice.folding.sheet import Progress
 
 MESH_SUFFIXES = (".gltf", ".glb")
+BARE_SUFFIXES = (".obj", ".stl", ".ply", ".off")
 DEFAULT_ITERATIONS, MOST_ITERATIONS = 200, 10_000_000
 POSING_REFINE = 24
 """Finer than for a fold, since faces must curl."""
@@ -47,6 +48,15 @@ def is_rigged_mesh(path: Path) -> bool:
             return file.read(4) == b"glTF"
     except OSError:
         return False
+
+
+def refuse_bare_mesh(path: Path) -> None:
+    """Read as a crease pattern, it would be refused for some other cause."""
+    if path.suffix.lower() in BARE_SUFFIXES:
+        raise InputError(
+            f"{path}: {path.suffix[1:].upper()} files have no skin, so there are no bones to pose; "
+            "export the model as glTF, with its armature"
+        )
 
 
 def pose(
@@ -90,12 +100,16 @@ def pose(
         player = Player(figure, figure.animation(animation), settings, count, backend, frames, progress)
         return player.posed_at(float(time or 0))
 
+    if not isinstance(source, Design):
+        refuse_bare_mesh(Path(source))
     design = source if isinstance(source, Design) else load(source)
     try:
         if animation is not None:
             raise InputError("a design has no animations to choose from")
         if not design.rig.bones:
-            raise InputError("the design has no rig, so there are no bones to pose; add some to `Design.rig`")
+            raise InputError(
+                "the design has no rig, and so no skin to pose; place bones in the editor, or in `Design.rig`"
+            )
         if contact and (not springs or iterations == 0):
             raise InputError("plain skinning can't keep paper apart; contact needs the springs")
         if time is not None and time > 1:

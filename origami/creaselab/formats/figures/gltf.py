@@ -16,7 +16,7 @@ import numpy as np
 
 from creaselab.formats.models.gltf import GltfBuffer, Json
 from creaselab.formats.readers.gltf.asset import Asset
-from creaselab.formats.readers.gltf.figure import Figure, Part, influence_sets
+from creaselab.formats.readers.gltf.figure import Figure, Part, has_influences, influence_sets
 from creaselab.formats.readers.gltf.nodes import Animation
 from creaselab_lattice.skin.quaternions import lengths_of, turned, unit
 from creaselab_mesh.arrays import Floats
@@ -88,6 +88,8 @@ def _mend_weights(document: Json, buffer: GltfBuffer, figure: Figure) -> None:
         for primitive, part in zip(
             primitives, (each for each in figure.parts if each.node == node), strict=True
         ):
+            if not has_influences(part.primitive):
+                continue
             source = part.primitive.child("attributes")
             keys = [f"WEIGHTS_{number}" for number in range(influence_sets(source))]
             sets = np.array([figure.asset.floats(source, key, "VEC4") for key in keys])
@@ -173,7 +175,9 @@ def _add_targets(
 ) -> None:
     for primitive, own in zip(mesh["primitives"], targets, strict=True):
         added = [{key: buffer.add_array(values[n]) for key, values in own.items()} for n in range(len(times))]
-        primitive["targets"] = (primitive.get("targets") or []) + added
+        if not (kept := primitive.get("targets") or []) and len(first.targets):
+            kept = [{"POSITION": buffer.add_array(np.zeros_like(own["POSITION"][0]))}] * len(first.targets)
+        primitive["targets"] = kept + added
     mesh["weights"] = first.target_weights.tolist() + [0] * len(times)
     if isinstance(extras := mesh.setdefault("extras", {}), dict):
         names = extras.get("targetNames")

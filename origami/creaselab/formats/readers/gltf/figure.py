@@ -154,22 +154,23 @@ class _Gatherer:
 
     def _add_node(self, nodes: Nodes, node: int) -> None:
         entry, meshes = nodes.entries[node], self.asset.root.children("meshes")
-        mesh, skinned = meshes[entry.index("mesh", len(meshes))], entry.has("skin")
-        bones = self._skin_bones(nodes, entry) if skinned else np.array([self._bone(node, np.eye(4))])
+        mesh = meshes[entry.index("mesh", len(meshes))]
         primitives = mesh.children("primitives")
-        if len(counts := {len(primitive.listed("targets")) for primitive in primitives}) > 1:
+        skin_bones = self._skin_bones(nodes, entry) if entry.has("skin") else None
+        if len(counts := {len(primitive.listed("targets")) for primitive in primitives} - {0}) > 1:
             raise mesh.fault("its primitives have different numbers of morph targets")
         weights = np.zeros(max(counts, default=0))
         for owner in (mesh, entry) if len(weights) else ():
             weights = owner.numbers("weights", weights)
+        any_skinned = any(map(has_influences, primitives))
         for primitive in primitives:
             self.parts.append(part := self._part(node, primitive, weights))
             count = len(part.points)
-            joints, shares = (
-                self._influences(primitive, count, len(bones))
-                if skinned
-                else (np.zeros((count, 1), int), np.ones((count, 1)))
-            )
+            if skin_bones is not None and (has_influences(primitive) or not any_skinned):
+                bones, (joints, shares) = skin_bones, self._influences(primitive, count, len(skin_bones))
+            else:
+                bones = np.array([self._bone(node, np.eye(4))])
+                joints, shares = np.zeros((count, 1), int), np.ones((count, 1))
             vertices, lanes = np.nonzero(shares)
             self.influences.append(
                 (vertices + part.vertices.start, bones[joints[vertices, lanes]], shares[vertices, lanes])
@@ -197,7 +198,7 @@ class _Gatherer:
         if first + len(points) > MOST_VERTICES:
             raise primitive.fault(f"the scene has over {MOST_VERTICES:,} vertices")
         targets = np.zeros((len(weights), len(points), 3))
-        for moves, target in zip(targets, primitive.children("targets"), strict=True):
+        for moves, target in zip(targets, primitive.children("targets"), strict=False):
             if target.has("POSITION"):
                 moves[...] = self.asset.floats(target, "POSITION", "VEC3", len(points))
         triangles = first + self._triangles(primitive, len(points))
@@ -247,6 +248,11 @@ class _Gatherer:
                 f"{primitive.place}: the weights of {mended:,} vertices were scaled to sum to 1."
             )
         return joints, weights / sums
+
+
+def has_influences(primitive: Entry) -> bool:
+    """In a skinned mesh, a primitive without them moves with its node."""
+    return any(map(primitive.child("attributes").has, ("JOINTS_0", "WEIGHTS_0")))
 
 
 def influence_sets(attributes: Entry) -> int:
