@@ -93,6 +93,12 @@ def test_a_load_that_slides_the_model_away_exits_1(tmp_path, capsys):
     assert "(1, 0, 0)" in capsys.readouterr().out
 
 
+def test_a_modulus_without_its_unit_ends_the_path_with_a_hint(tmp_path, capsys):
+    limp = STRIP.replace("mesh_size", "material = { youngs_modulus = 4 }\nmesh_size")
+    assert run(tmp_path, limp + LOAD.replace("force = '0.1 mN'", "direction = 'x'")) == 1
+    assert "check the units" in capsys.readouterr().out
+
+
 def test_a_second_run_removes_the_first_ones_files_and_no_others(tmp_path):
     assert run(tmp_path, STRIP + LOAD) == 0
     out = tmp_path / "out"

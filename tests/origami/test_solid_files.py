@@ -5,6 +5,7 @@ import trimesh
 
 from creaselab import InputError
 from creaselab.formats.readers.solids import read_solid
+from creaselab_lattice.filling import filled
 from creaselab_lattice.solids import block
 
 BRICK = block((3, 2, 1), (2, 1, 1))
@@ -60,6 +61,17 @@ def test_a_curved_surface_is_filled(tmp_path, shape):
     solid = read_solid(tmp_path / "inside-out.stl")
     assert solid.volumes.sum() == pytest.approx(shape.volume, rel=0.04)
     assert solid.volumes.min() > 0.1 * np.median(solid.volumes)
+
+
+@pytest.mark.parametrize("cells", [3, 5, 8])
+def test_a_coarsely_filled_ball_is_smooth(cells):
+    ball = trimesh.creation.icosphere(3)
+    solid = filled(ball.vertices, ball.faces, 2 / cells)
+    skin = trimesh.Trimesh(solid.points, solid.surface, process=False)
+    assert skin.is_watertight
+    assert np.linalg.norm(solid.points[solid.surface], axis=2) == pytest.approx(1, abs=0.005)
+    outward = trimesh.unitize(skin.triangles_center)
+    assert (skin.face_normals * outward).sum(axis=1).min() > np.cos(np.radians(20))
 
 
 def test_an_open_surface_says_where(tmp_path):

@@ -20,12 +20,12 @@ def unresolved_energy(
     """J that a finer mesh might well not store. `stretch` is E t, and `bending` is B.
 
     A flat triangle can't bow, so it carries any compression, be it real or from following a curve by chords.
-    This is the energy of the `soft` (T,) triangles that carry too much, and of the edges that turn too far.
+    This is the energy of that where a `soft` (T,) triangle has too much, and of the edges that turn too far.
     """
     most, least = (each - 1 for each in principal_stretches(mesh, positions))
-    moduli = stretch / (1 - poisson_ratio**2) * mesh.areas
-    pressed = soft & (-moduli * (least + poisson_ratio * most) > MOST_COMPRESSION * bending)
-    stretched = moduli * (most**2 + least**2 + 2 * poisson_ratio * most * least) / 2
+    compression = -stretch * (least + poisson_ratio * most) / (1 - poisson_ratio**2)
+    pressed = soft & (compression * mesh.areas > MOST_COMPRESSION * bending)
+    stretched = mesh.areas * compression**2 / (2 * stretch)
     turns = np.where(mesh.assignments == "J", fold_angles(mesh, positions), 0)
     bent = bending * (turns * mesh.lengths) ** 2 / (2 * mesh.areas[mesh.edge_triangles].sum(axis=1))
     return float(stretched[pressed].sum() + bent[np.abs(turns) > MOST_TURN].sum())

@@ -99,7 +99,7 @@ def axes(value: Any) -> tuple[str, ...]:
 def holding(value: Any) -> str | tuple[str, ...]:
     if is_list(value):
         return axes(value)
-    word = choice("pinned", "clamped", *AXES)(value)
+    word = choice("pinned", "clamped", *AXES, fixed="clamped")(value)
     return (word,) if word in AXES else word
 
 
