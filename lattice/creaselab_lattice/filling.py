@@ -1,7 +1,7 @@
 """Fills a closed surface with tetrahedra.
 
-As in isosurface stuffing (Labelle and Shewchuk 2007), a grid's vertices that are near the surface move on to it,
-and the tetrahedra that still cross it are cut there. Features smaller than a cell are rounded off.
+As in isosurface stuffing (Labelle and Shewchuk 2007), a grid's vertices that are near the surface move
+on to it, and the tetrahedra that still cross it are cut there. Features smaller than a cell are rounded off.
 """
 
 from __future__ import annotations
@@ -43,8 +43,8 @@ def filled(points: Floats, triangles: Ints, spacing: float | None = None) -> Sol
     grid = replace(grid, points=low + grid.points)
     points, sides = snapped(surface, grid, REACH * (size / cells).min())
     # With every corner on the surface, a tetrahedron may be part of the solid, or only lie against it.
-    skin = ~sides[grid.tetrahedra].any(axis=1)
-    skin = grid.tetrahedra[skin & (signed_volumes(points, grid.tetrahedra) > LEAST_VOLUME * grid.volumes)]
+    sound = signed_volumes(points, grid.tetrahedra) > LEAST_VOLUME * grid.volumes
+    skin = grid.tetrahedra[sound & ~sides[grid.tetrahedra].any(axis=1)]
     skin = skin[surface.nearest(points[skin].mean(axis=1)).distances < 0]
     points, inner = clipped(surface, points, sides, grid.tetrahedra)
     if not len(tetrahedra := np.vstack([inner, skin])):
@@ -60,7 +60,7 @@ def check_closed(surface: Obstacle) -> None:
 
 
 def snapped(surface: Obstacle, grid: Solid, reach: float) -> tuple[Floats, Floats]:
-    """The grid's points, with those within `reach` moved on to the surface; and -1 inside, 0 on it, 1 outside."""
+    """The points, with those within `reach` moved on to the surface; and -1 inside, 0 on it, 1 outside."""
     nearest = surface.nearest(grid.points)
     moved, settled = np.abs(nearest.distances) < reach, np.abs(nearest.distances) < ON_SURFACE * reach
     while True:

@@ -36,6 +36,8 @@ class Triangulation(FrozenArrays):
     """Metres for each unit of the pattern."""
     curved: bool = False
     """Whether it was refined for curved creases."""
+    of_solids: Bools | None = None
+    """(T,) those that are the surface of a solid, if a scene has any."""
 
     @cached_property
     def areas(self) -> Floats:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 from scipy.spatial import KDTree
 
 import creaselab
@@ -219,7 +220,7 @@ def test_arc_length_passes_through_the_unstable_part_of_a_snap():
     )
 
 
-def test_the_soft_pad_follows_the_sheet_and_holds_its_crease_back():
+def test_the_soft_pad_follows_the_sheet_and_holds_its_crease_back(tmp_path):
     result = creaselab.run(EXAMPLES / "soft_pad.toml")
     frame, (crease,) = result.frames[-1], result.report["creases"]
     sheet = result.report["bodies"][0]["vertices"]
@@ -227,6 +228,9 @@ def test_the_soft_pad_follows_the_sheet_and_holds_its_crease_back():
     assert KDTree(frame.positions[:sheet]).query(frame.positions[underside])[0].max() < 2e-4
     assert -89 < crease["angle"] < -45
     assert result.report["energies"]["solids"] > 0
+    result.save(tmp_path, view=creaselab.View(pixels=(80, 60)))
+    red, _, blue = np.array(Image.open(tmp_path / "picture.png").convert("RGB"), int).T
+    assert (blue > red + 40).sum() > 100 < (red > blue + 40).sum()
 
 
 @pytest.mark.parametrize("solver", ["equilibrium", "dynamic"])

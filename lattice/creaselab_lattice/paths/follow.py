@@ -17,9 +17,6 @@ from creaselab_lattice.paths.specimen import Specimen
 from creaselab_lattice.paths.stepping import Reached, Stepper
 from creaselab_mesh.errors import InputError
 
-MOST_GROWTH = 20.0
-"""The model's extent, in radii."""
-
 
 def follow(
     device: Device,
@@ -63,11 +60,6 @@ def follow(
             else math.inf,
             jump=jump,
         )
-        if np.ptp(station.state.positions, axis=0).max() > MOST_GROWTH * lattice.radius:
-            raise PathError(
-                f"the model was drawn out to over {MOST_GROWTH / 2:g} times its size; check the units of its "
-                "loads and materials, since a bare number is in metres, newtons or pascals"
-            )
         value = station.force if control.kind == "force" else station.displacement
         if count >= control.most_points and not (asked and value == control.values[-1]):
             raise PathError(f"the path had not reached {control.values[-1]:.6g} after {count} points")

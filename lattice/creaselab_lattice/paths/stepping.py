@@ -173,7 +173,8 @@ class Stepper:
                 break
         if not found:
             name = "displacement" if self._control.kind == "arc-length" else self._control.kind
-            raise PathError(f"no equilibrium was found beyond a {name} of {self._value(here):.6g}")
+            unit = {"force": " N", "displacement": " m"}.get(name, "")
+            raise PathError(f"no equilibrium was found beyond a {name} of {self._value(here):.6g}{unit}")
         there, kicked = found
         forked = (kicked or lost) and there.is_stable(held=force is None)
         jump: Jump | None = "snap" if snapped(here, there) else "bifurcation" if forked else None

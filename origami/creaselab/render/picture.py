@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Marks = Sequence[tuple[float, ...]]
 RING_SIZE, RING_COLOUR = 0.022, (220, 20, 60)
 """A ring's radius, as a share of the picture's shorter side."""
+SOLID_COLOUR = np.array((96, 156, 196), np.uint8)
 Solved = Callable[[Floats], Layers | None]
 """Gives the true layers of a state, if it has any."""
 
@@ -60,6 +61,8 @@ def draw_pictures(
     scale = strain_scale(max(triangle_strains(mesh, state).max() for state in states)) if by_strain else 0.0
     sides, background = [parse_colour(view.front), parse_colour(view.back)], parse_colour(view.background)
     front, back = np.array(sides, np.uint8)
+    if mesh.of_solids is not None:
+        front, back = (np.where(mesh.of_solids[:, None], SOLID_COLOUR, side) for side in (front, back))
     ink = np.array(DARK_INK if by_strain else ink_for(sides), np.uint8) if view.creases else None
     textures = None
     if not by_strain and view._images != (None, None):

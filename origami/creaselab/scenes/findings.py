@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from creaselab.scenes.coarseness import coarseness_notes
 from creaselab.scenes.frames import SceneFrame
 from creaselab.scenes.keys import KeyFault, under
+from creaselab.scenes.limits import coarseness_notes
 from creaselab.scenes.loading import Loaded
 from creaselab.scenes.readings import Readings
 from creaselab.scenes.schema import LoadPath

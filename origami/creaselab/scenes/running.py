@@ -20,6 +20,7 @@ from creaselab.scenes.files import in_file, scene_of
 from creaselab.scenes.findings import Findings, Reached
 from creaselab.scenes.frames import UNFINISHED, SceneFrame, Stage
 from creaselab.scenes.keys import KeyFault
+from creaselab.scenes.limits import check_stretch
 from creaselab.scenes.loading import Loaded, loaded
 from creaselab.scenes.readings import Readings
 from creaselab.scenes.result import Result
@@ -163,6 +164,7 @@ class Run:
                     row = {"displacement": point.displacement, "force": point.force, "energy": point.energy}
                     row |= readings.row(state, point.term_energies) | self._findings.add(point, loading)
                     yield self._frame("path", state, row | {"stable": int(point.stable)})
+                    check_stretch(structure, state.positions)
             except PathError:
                 self._findings.find_stable_states(self._tick)
                 raise

@@ -49,7 +49,17 @@ def joined_surface(parts: Sequence[Part]) -> Surface:
     rest = np.concatenate([part.points for part in parts])
     names = "triangles", "edges", "edge_triangles", "assignments", "angles", "pattern_edges", "pattern_faces"
     tables = {name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in names}
-    return Surface(points=rest[:, :2], **tables, origin=np.zeros(2), scale=1.0, curved=False, rest=rest)
+    solids = np.array([bool(part.solid) for part in parts])[tables["pattern_faces"]]
+    of_solids = solids if solids.any() else None
+    return Surface(
+        points=rest[:, :2],
+        **tables,
+        origin=np.zeros(2),
+        scale=1.0,
+        curved=False,
+        of_solids=of_solids,
+        rest=rest,
+    )
 
 
 def surface_of_solid(part: Part) -> Triangulation:

@@ -1,4 +1,4 @@
-"""Notes on the sheets whose meshes are too coarse for their forces to be trusted."""
+"""Where a run's forces can't be trusted: on a mesh that is too coarse, or in a body stretched too far."""
 
 from __future__ import annotations
 
@@ -8,10 +8,27 @@ import numpy as np
 
 from creaselab.scenes.structure import Structure
 from creaselab_lattice.analysis.resolution import unresolved_energy
+from creaselab_lattice.paths.loading import PathError
 from creaselab_mesh.arrays import Floats
 
 MOST_UNRESOLVED = 0.05
 """Of the energy stored in any one shape."""
+MOST_STRETCH, MOST_ARAP_STRETCH = 1.5, 10.0
+"""An edge's length over that at rest. Not far beyond the first, an elastic membrane's force peaks."""
+
+
+def check_stretch(structure: Structure, positions: Floats) -> None:
+    mesh = structure.surface
+    now, rest = (
+        np.linalg.norm(np.subtract(*each[mesh.edges.T]), axis=1) for each in (positions, structure.placed)
+    )
+    for number, part in enumerate(structure.parts):
+        most = MOST_ARAP_STRETCH if part.solid or part.shape.body.membrane == "arap" else MOST_STRETCH
+        if (now > most * rest)[mesh.pattern_faces[mesh.edge_triangles[:, 0]] == number].any():
+            raise PathError(
+                f"{part.shape.name} has stretched to over {most:g} times its length; check the units of its "
+                "material and loads, since a bare number is in metres, newtons or pascals"
+            )
 
 
 def coarseness_notes(structure: Structure, shapes: Sequence[tuple[Floats, float]]) -> Iterator[str]:
