@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -152,6 +154,7 @@ def test_each_bone_has_its_own_flex_and_torque(user):
     free = user.positions
     user.click(user.rigging.joints()[0].mean(axis=0))
     assert bar.bone.currentText() == "flap"
+    assert user.hands.share_drawn((0.45, 0.2), (0.55, 0.2), CHOSEN) == 1, "it shows on the pattern too"
     for shape in ("u", "rise", "fall"):
         QTest.keyClick(bar.flex, Qt.Key.Key_Down)
         assert editor.design.rig.bone("flap").flex == shape
@@ -182,8 +185,9 @@ def test_plain_skinning_stretches_the_paper_and_springs_do_not(user):
     assert user.rigging.model().report.strain_max > 5 * design.material.strain_limit
     user.push("Springs")
     user.enter(user.bar.turns["bend"], "0")
+    assert "follow" not in user.report
     user.enter(user.bar.turns["swing"], "40")
-    assert "follow tip all the way" in user.report
+    assert "tip all the way" in user.report
     user.push("Straighten")
     assert np.ptp(user.positions[:, 2]) < 1e-6
 
@@ -248,6 +252,9 @@ def test_a_bone_that_does_not_fit_the_fold_is_named_and_can_be_deleted(user):
     assert "fold to the same place" in user.report
     user.push("Delete")
     assert "At rest, no bones" in user.report
+    user.hands.keys("Alt+3")
+    assert user.hands.window.fold.isVisible()
+    assert not user.pane.isVisible()
 
 
 @pytest.fixture
@@ -308,3 +315,14 @@ def test_a_joint_of_a_mesh_is_dragged_undone_and_exported(mesh_user, tmp_path):
         user.rigging.export(path)
     user.hands.answering(window.close)
     assert not window.isVisible()
+
+
+def test_the_command_photographs_a_mesh_and_the_window_starts_without_scipy(display, tmp_path):
+    path, picture = rigged_cylinder(around=8, along=4).write(tmp_path / "arm.glb"), tmp_path / "arm.png"
+    script = (
+        "import sys, creaselab_gui.app, creaselab.cli.main as cli;"
+        "assert 'scipy.sparse' not in sys.modules; sys.exit(cli.main(sys.argv[1:]))"
+    )
+    arguments = "edit", path, "--screenshot", picture
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True, timeout=120)
+    assert is_near(np.array(Image.open(picture).convert("RGB"), int), CHOSEN, within=10).any()

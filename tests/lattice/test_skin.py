@@ -11,6 +11,7 @@ from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.skin.bones import skin_on_joints
 from creaselab_lattice.skin.quaternions import matrices_of, since
 from creaselab_lattice.skin.settings import Settings, flex_at
+from creaselab_lattice.skin.skeleton import Skeleton
 from creaselab_lattice.skin.skin import Pose
 from creaselab_lattice.skin.solver import SkinSolver
 from creaselab_lattice.skin.surface import Surface
@@ -223,6 +224,31 @@ def test_an_open_tube_has_the_volume_of_a_capped_one():
     moved = points @ motion()[:, :3].T + 5
     assert Surface(points[:-2], triangles[:-32]).volumes(moved[:-2]) == pytest.approx(
         [volume(points, triangles)]
+    )
+
+
+def test_turns_made_by_hand_are_those_of_a_walk_down_the_bones():
+    random, parents = np.random.default_rng(2), np.array([3, 0, -1, 2, 1, 0, 4])
+    heads, tails, turns, shifts = random.normal(size=(4, 7, 3))
+    skeleton, turns = Skeleton.of(replace(limb(), heads=heads, tails=tails, parents=parents)), 40 * turns
+    under = np.tile(np.eye(4), (7, 1, 1))
+    under[:, :3, :3], under[:, :3, 3] = 2 * Rotation.from_rotvec(shifts[::-1]).as_matrix(), shifts
+
+    def walked(bone):
+        own, parent = np.eye(4), parents[bone]
+        own[:3, :3] = Rotation.from_rotvec(skeleton.axes[bone] @ turns[bone], degrees=True).as_matrix()
+        own[:3, 3] = heads[bone] - own[:3, :3] @ heads[bone]
+        above = np.eye(4) if parent < 0 else walked(parent) @ np.linalg.inv(under[parent])
+        return above @ under[bone] @ own
+
+    animated, target = Pose(under[:, :3]), np.array([3.0, -1, 2])
+    assert skeleton.posed(turns, animated).transforms == pytest.approx(
+        np.array([walked(b)[:3] for b in range(7)])
+    )
+    turns[4] = skeleton.aimed(turns, 4, target, animated)
+    head, tail = skeleton.joints(skeleton.posed(turns, animated))[4]
+    assert (tail - head) / np.linalg.norm(tail - head) == pytest.approx(
+        (target - head) / np.linalg.norm(target - head)
     )
 
 

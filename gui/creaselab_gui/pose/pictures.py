@@ -62,16 +62,20 @@ class MeshPictures:
 
     def __init__(self, figure: Figure, wake: Callable[[], None]) -> None:
         self.latest: Drawn | None = None
-        self._painter, self._thread = FigurePainter(figure, View()), Background("creaselab-draw-mesh", wake)
+        self._painter = FigurePainter(figure, View())
+        self._wanted: Stage | None = None
+        self._threads = {fine: Background(f"creaselab-draw-mesh-{fine:d}", wake) for fine in (False, True)}
 
     def ask(self, stage: Stage, fine: bool) -> None:
-        self._thread.ask(lambda: self._paint(stage, fine))
+        self._wanted = stage
+        self._threads[fine].ask(lambda: self._paint(stage, fine))
 
     def clear(self) -> None:
-        self.latest = None
+        self.latest = self._wanted = None
 
     def close(self) -> None:
-        self._thread.close()
+        for thread in self._threads.values():
+            thread.close()
 
     def _paint(self, stage: Stage, fine: bool) -> None:
         camera, most = stage.camera, FINE_PIXELS if fine else DRAFT_PIXELS
@@ -81,4 +85,5 @@ class MeshPictures:
         pixels = np.full((height, width, 3), stage.background, np.uint8)
         self._painter.draw(pixels, stage.sight.positions, camera, moving=not fine, draft=not fine)
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-        self.latest = Drawn(image.convertToFormat(QImage.Format.Format_RGB32), stage, fine)
+        if self._wanted and (self._wanted is stage or not fine):
+            self.latest = Drawn(image.convertToFormat(QImage.Format.Format_RGB32), stage, fine)

@@ -7,14 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSplitter
 
 from creaselab.editing.commands import Command
 from creaselab.editing.rigs.paper import PaperRigging
 from creaselab.formats.readers.gltf.figure import read_figure
+from creaselab_gui.fold.commands import MODES
+from creaselab_gui.pattern.strokes import Brush
 from creaselab_gui.pose.mesh_window import MeshWindow
 from creaselab_gui.pose.pane import Clock, PosePane
 from creaselab_gui.pose.pictures import PaperPictures
+from creaselab_gui.pose.view import draw_bones
+from creaselab_lattice.skin.rig import Point
 
 if TYPE_CHECKING:
     from creaselab_gui.window import MainWindow
@@ -36,6 +42,7 @@ class Posing:
         self.pane.hide()
         self.meshes: list[MeshWindow] = []
         self._mode: tuple[bool, ...] = ()
+        self._marks: object = False
         clock.ticked.connect(self._follow_mode)
         fold.changed.connect(clock.wake)
         fold.settled.connect(clock.wake)
@@ -128,6 +135,10 @@ class Posing:
         actions = self._window.commands
         for name, text in (pair for group in (*BUTTONS, {"pose-show": "Pose"}) for pair in group.items()):
             actions[name].setIconText(text)
+        actions["fold-best-view"].triggered.connect(lambda: self.rigging.best_view())
+        for mode in MODES:  # They act on the plain fold.
+            actions[f"fold-{mode}"].triggered.connect(lambda: self.show(False))
+        self._window.pattern.overlays.append(self._draw_on_pattern)
         self.pane.add_buttons([actions[name] for name in group] for group in BUTTONS)
 
     def show(self, on: bool) -> None:
@@ -143,12 +154,13 @@ class Posing:
         if views.isVisible():
             views.setSizes(sizes)
         self.rigging.activate(on)
+        self.rigging.wake()
         (self.pane.view if on else self._window.pattern).setFocus()
         self._window.commands.refresh()
 
     def export(self) -> None:
-        """Whichever model is shown."""
-        if self.rigging.is_active:
+        """The posed model, if that is shown."""
+        if self.rigging.is_active and self.rigging.bones:
             self._window.exports.posed(self.rigging.export)
         else:
             self._window.exports.model()
@@ -157,6 +169,7 @@ class Posing:
         """In a window of its own, since it is no design."""
         self.meshes = [*filter(MeshWindow.isVisible, self.meshes), MeshWindow(read_figure(path))]
         self.meshes[-1].show()
+        self._window.files.preferences.remember(path.absolute())
 
     def shut_down(self) -> None:
         self.pane.shut_down()
@@ -167,6 +180,22 @@ class Posing:
         self.show(bool(self.rigging.bones))
 
     def _follow_mode(self) -> None:
-        if (mode := (self.rigging.placing, self.rigging.springs)) != self._mode:
+        rigging = self.rigging
+        if (mode := (rigging.is_active, rigging.placing, rigging.springs)) != self._mode:
             self._mode = mode
             self._window.commands.refresh()
+        chosen = rigging.chosen
+        if (marks := rigging.is_active and (_ends_of(rigging), chosen and chosen.name)) != self._marks:
+            self._marks = marks
+            self._window.pattern.update()
+
+    def _draw_on_pattern(self, brush: Brush) -> None:
+        if self.rigging.is_active and (ends := _ends_of(self.rigging)):
+            brush.painter.save()
+            brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_bones(brush.painter, self.rigging, brush.viewport.to_pixels(np.array(ends)))
+            brush.painter.restore()
+
+
+def _ends_of(rigging: PaperRigging) -> list[Point]:
+    return [end for bone in rigging.bones for end in (bone.head, bone.tail)]

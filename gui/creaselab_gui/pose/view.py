@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from operator import itemgetter
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
@@ -24,6 +25,7 @@ from creaselab_gui.fold.viewport import (
     pixel_of,
 )
 from creaselab_gui.pose.pictures import Drawn, MeshPictures, PaperPictures, Stage
+from creaselab_mesh.arrays import Floats
 
 BONE, CHOSEN, EDGING = QColor(245, 247, 250, 200), overlay.SELECTED, QColor(30, 34, 42, 220)
 JOINT_RADIUS, BONE_WIDTH, SHOULDER = 5.0, 5.5, 0.2
@@ -119,27 +121,10 @@ class PoseView(QWidget):
 
     def _draw_bones(self, painter: QPainter, camera: Camera) -> None:
         rigging, paper = self.rigging, self._paper
-        ends = overlay.as_points(camera.project(rigging.joints().reshape(-1, 3)))
-        chosen = rigging.chosen
-        bones = [
-            (QLineF(head, tail), bone is chosen)
-            for head, tail, bone in zip(ends[::2], ends[1::2], rigging.bones, strict=False)
-        ]
-        bones.sort(key=lambda bone: bone[1])
-        painter.setPen(QPen(EDGING, 1.1, j=Qt.PenJoinStyle.RoundJoin))
-        for line, is_chosen in bones:
-            painter.setBrush(CHOSEN if is_chosen else BONE)
-            painter.drawPolygon(outline_of(line))
-            radius = JOINT_RADIUS if paper and paper.placing else JOINT_RADIUS / 2
-            painter.drawEllipse(line.p1(), radius, radius)
-        for line, is_chosen in bones:
-            painter.setBrush(CHOSEN if is_chosen else overlay.HALO)
-            painter.drawEllipse(line.p2(), JOINT_RADIUS, JOINT_RADIUS)
-        for head in (
-            overlay.as_points(camera.project(paper.places([paper.chain.head])))
-            if paper and paper.chain
-            else ()
-        ):
+        is_placing = bool(paper and paper.placing)
+        draw_bones(painter, rigging, camera.project(rigging.joints().reshape(-1, 3)), with_heads=is_placing)
+        if paper and paper.chain and len(places := paper.places([paper.chain.head])):
+            (head,) = overlay.as_points(camera.project(places))
             painter.setBrush(overlay.HAND.lighter(150))
             if self._pointer:
                 painter.drawPolygon(outline_of(QLineF(head, self._pointer)))
@@ -203,6 +188,21 @@ class PoseView(QWidget):
             size = float(np.linalg.norm(np.ptp(self.drawn.stage.sight.positions, axis=0))) or 1.0
             self.rigging.orbit.zoom(ZOOM_PER_NOTCH**notches, pixel_of(event), size)
             self.rigging.keep_view()
+
+
+def draw_bones(painter: QPainter, rigging: Rigging, pixels: Floats, with_heads: bool = False) -> None:
+    """`pixels` are of each head and tail in turn. The chosen bone is drawn over the others."""
+    chosen, radius = rigging.chosen, JOINT_RADIUS if with_heads else JOINT_RADIUS / 2
+    lines = [QLineF(*ends) for ends in pixels[:, :2].reshape(-1, 4).tolist()]
+    bones = sorted(zip(lines, (bone is chosen for bone in rigging.bones), strict=False), key=itemgetter(1))
+    painter.setPen(QPen(EDGING, 1.1, j=Qt.PenJoinStyle.RoundJoin))
+    for line, is_chosen in bones:
+        painter.setBrush(CHOSEN if is_chosen else BONE)
+        painter.drawPolygon(outline_of(line))
+        painter.drawEllipse(line.p1(), radius, radius)
+    for line, is_chosen in bones:
+        painter.setBrush(CHOSEN if is_chosen else overlay.HALO)
+        painter.drawEllipse(line.p2(), JOINT_RADIUS, JOINT_RADIUS)
 
 
 def outline_of(bone: QLineF) -> QPolygonF:

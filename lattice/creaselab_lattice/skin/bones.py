@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from creaselab_lattice.skin.quaternions import lengths_of, unit
 from creaselab_lattice.skin.skin import Skin
 from creaselab_lattice.skin.surface import Surface
 from creaselab_mesh.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SHORTEST_BONE = 1e-4
 """Of the model's size. A shorter one has no direction."""

@@ -6,11 +6,9 @@ together with its tail beyond its head, and the layers that lie on that. Heat fl
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.spatial import KDTree
 
 from creaselab_lattice.holds import on_sheet
 from creaselab_lattice.locate import locate
@@ -22,6 +20,9 @@ from creaselab_lattice.skin.surface import Surface, diffused, groups_of
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TOUCHING = 3e-3
 """Of the sheet's diagonal: layers that are closer lie on each other. No bone is shorter."""
@@ -90,6 +91,8 @@ def _placed_bones(mesh: Triangulation, positions: Floats, rig: Rig) -> tuple[Flo
 
 
 def find_contacts(mesh: Triangulation, positions: Floats) -> Contacts:
+    from scipy.spatial import KDTree
+
     gap, corners, normals = (
         TOUCHING * mesh.diagonal,
         positions[mesh.triangles],
@@ -155,6 +158,8 @@ def _owners(
 
 
 def _blended(surface: Surface, owners: Ints, lengths: Floats, contacts: Contacts) -> csr_array:
+    from scipy.sparse import csr_array
+
     reaches = BLEND * np.append(lengths[1:].mean() if len(lengths) > 1 else 1, lengths[1:])[owners]
     through = np.column_stack([np.repeat(contacts.corners[:, 0], 3), contacts.corners[:, 1:].ravel()])
     couplings = np.append(surface.couplings, abs(contacts.weights[:, 1:]).ravel() / MOST_CONTACTS)

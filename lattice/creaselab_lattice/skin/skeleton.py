@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from creaselab_lattice.skin.quaternions import matrices_of, unit
 from creaselab_lattice.skin.skin import Pose, Skin, applied
@@ -35,6 +34,8 @@ class Skeleton(FrozenArrays):
 
     def posed(self, turns: Floats, under: Pose | None = None) -> Pose:
         """A turn carries the bones below it."""
+        from scipy.spatial.transform import Rotation
+
         under, parents = under or self.at_rest, self.skin.parents
         if not turns.any():
             return under
@@ -55,6 +56,8 @@ class Skeleton(FrozenArrays):
 
     def aimed(self, turns: Floats, bone: int, target: Floats, under: Pose | None = None) -> Floats:
         """(3,) the bone's turn, changed by the least that points its tail at `target`: a dragged joint."""
+        from scipy.spatial.transform import Rotation
+
         pose = self.posed(turns, under)
         (head, tail), axes = self.joints(pose)[bone], self._axes_in(pose)[bone]
         if not ((target - head).any() and (tail - head).any()):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.spatial.transform import Rotation
 
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,8 @@ class Pose(FrozenArrays):
     @cached_property
     def polar(self) -> tuple[Floats, Floats]:
         """Each bone's stretch (B, 3, 3), and the quaternion (B, 4) that follows it. A mirror is a stretch."""
+        from scipy.spatial.transform import Rotation
+
         linear = self.transforms[:, :, :3]
         left, _, right = np.linalg.svd(linear)
         rotations = left @ right

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, diags_array
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
-from scipy.spatial import KDTree
 
 from creaselab_lattice.skin.quaternions import lengths_of
 from creaselab_lattice.skin.skin import Skin
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SAME_PLACE = 1e-6
 """Of the model's size."""
@@ -26,6 +26,9 @@ LEAST_AREA = 1e-3
 
 
 def groups_of(count: int, links: Ints) -> Ints:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     graph = coo_array((np.ones(len(links), bool), (links[:, 0], links[:, 1])), (count, count))
     return np.asarray(connected_components(graph, directed=False)[1])
 
@@ -36,6 +39,8 @@ def welded(skin: Skin, marks: Floats | None = None) -> tuple[Skin, Ints, Ints]:
     Also gives the new vertex of each old one, and an old one for each new. Vertices whose `marks` (N, k)
     differ are kept apart.
     """
+    from scipy.spatial import KDTree
+
     places = skin.points if marks is None else np.hstack([skin.points, marks])
     # Exact copies go first, since a heap of them would make too many pairs.
     signature = skin.weights @ np.sqrt(np.arange(2.0, skin.weights.shape[1] + 2))
@@ -105,6 +110,8 @@ class Surface(FrozenArrays):
     @cached_property
     def _closed(self) -> tuple[Ints, Ints, csr_array]:
         """Triangles (3, T) with a fan over each hole, their pieces, and the means that are the fans' hubs."""
+        from scipy.sparse import csr_array
+
         edges, sides, senses = self._sides
         excess = np.bincount(sides, senses, len(edges))
         rims = np.repeat(
@@ -127,6 +134,9 @@ class Surface(FrozenArrays):
 
 def diffused(values: Floats, inertias: Floats, links: Ints, couplings: Floats) -> Floats:
     """(N, k) after one implicit step of heat flow along `links`. A vertex of less inertia changes more."""
+    from scipy.sparse import coo_array, diags_array
+    from scipy.sparse.linalg import splu
+
     graph = coo_array((couplings, (links[:, 0], links[:, 1])), (len(values), len(values)))
     both = graph + graph.T
     matrix = diags_array(inertias + both.sum(axis=1)) - both

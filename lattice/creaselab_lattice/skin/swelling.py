@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
 from creaselab_lattice.skin.quaternions import lengths_of
 from creaselab_lattice.skin.springs import Placed, Rest, Springs
@@ -26,6 +25,8 @@ class Swelling:
     """Each connected piece has one amount, which it spends where its bones are turned against each other."""
 
     def __init__(self, springs: Springs, bind: Placed) -> None:
+        from scipy.sparse import csr_array, hstack
+
         self._springs, self._surface = springs, (surface := springs.surface)
         reaches, spans = REACH * springs.radii, np.subtract(*surface.points[surface.edges.T])
         np.maximum.at(reaches, surface.edges.ravel(), lengths_of(spans).repeat(2))

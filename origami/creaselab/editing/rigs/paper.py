@@ -110,6 +110,7 @@ class PaperRigging(Rigging):
         ]
         state = "At rest" if report.converged else "Not at rest"
         headline = f"{state if self.springs else 'Plain skinning'}, {counted(len(self.bones), 'bone')}"
+        headline += "" if report.percent == 100 else f", on a fold of {report.percent:.0f}%"
         is_stretched = report.strain_max > model.design.material.strain_limit
         is_good = report.converged and not (short or is_stretched or report.crossings)
         return Summary("good" if is_good else "doubtful", headline, sentence(", ".join(filter(None, facts))))

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from creaselab.formats.readers.gltf.asset import LARGEST_NUMBER, Asset, Entry
 from creaselab.formats.readers.gltf.nodes import Animation, Nodes, read_animations
@@ -126,6 +125,8 @@ class _Gatherer:
     notes: list[str] = field(default_factory=list)
 
     def figure(self, path: Path) -> Figure:
+        from scipy.sparse import csr_array
+
         root, nodes = self.asset.root, Nodes(self.asset.root)
         shown = [node for node in nodes.shown(root) if nodes.entries[node].has("mesh")]
         if not any(nodes.entries[node].has("skin") for node in shown):
