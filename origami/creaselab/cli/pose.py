@@ -177,7 +177,7 @@ def of_mesh(posed: Posed, animated: bool) -> tuple[dict[str, Any], dict[str, str
         "notes": posed.notes,
     }
     played = f"{playing}, {duration:.4g} s" + (
-        f" in {facts['frames']:,} frames" if facts["frames"] > 1 else ""
+        f" in {facts['frames']:,} frames" if animated and len(posed.times) > 1 else ""
     )
     rows = {
         "Mesh": f"{facts['vertices']:,} vertices, {facts['triangles']:,} triangles",

@@ -33,6 +33,8 @@ Z_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 FRONT_AZIMUTH, SIDE_AZIMUTH, ELEVATION = 20.0, 65.0, 12.0
 ATLAS_SIDE, LARGEST_CELL = 4096, 1024
 GAMMA = 2.2
+MOST_DRAFT_LINED = 2000
+"""A draft of more triangles leaves out their sides, which would take most of its time."""
 SHORTEST_FRAME = 20
 """Milliseconds. Browsers slow down shorter ones."""
 
@@ -83,7 +85,9 @@ class FigurePainter:
         self._ink = np.array(DARK_INK, np.uint8) if view.creases else None
 
     def draw(self, pixels: Pixels, shape: Floats, camera: Camera, moving: bool, draft: bool = False) -> None:
-        surface = mesh_surface(shape, self._triangles, self._joined, np.flatnonzero(self._plain))
+        lined = np.flatnonzero(self._plain)
+        lined = lined[:0] if draft and len(lined) > MOST_DRAFT_LINED else lined
+        surface = mesh_surface(shape, self._triangles, self._joined, lined)
         unused = np.zeros(3, np.uint8)
         draw_surface(pixels, surface, camera, unused, unused, self._ink, True, self._textures, moving, draft)
 
