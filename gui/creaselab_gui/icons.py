@@ -40,6 +40,7 @@ ICONS = {
     "scene-stitch": "ink:M9 3v18M15 3v18|new:M6 6l12 2M6 11l12 2M6 16l12 2",
     "scene-support": "ink:M3 6h18M4 20h16|new:M12 7l5 10H7z",
     "scene-load": "ink:M3 20h18|new:M12 3v13M7 11l5 5 5-5",
+    "scene-pin": "ink:M12 13v9|new:M8 8a4 4 0 1 0 0-.1",
     "scene-stiffness": "ink:M3 6l9 14 9-14|new:M6 8l2-3 2 5 2-5 2 5 2-5 2 3",
     "scene-choose": "solid:M6 3l14 10-7 1-4 7z",
     "scene-run": "solid:M7 4l13 8-13 8z",

@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.panels = SidePanels(editor, self.pattern, self.run)
         self.posing = Posing(self)
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
-        self.scene = SceneWorkspace(self)
+        self.scene = SceneWorkspace(self, home)
         rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
         rows += [*self.flat.commands, *self.scene.commands]
         self.commands = Actions(self, editor, rows, self.run)
@@ -188,7 +188,7 @@ class MainWindow(QMainWindow):
             self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
 
     def _take_drop(self, paths: list[Path]) -> None:
-        self.attempt(partial(self.files.drop, paths[0]))
+        self.attempt(partial(self.scene.open_results if paths[0].is_dir() else self.files.drop, paths[0]))
         if len(paths) > 1:
             self.editor.say(f"A window holds one design, so only {paths[0].name} was taken.")
 

@@ -223,3 +223,76 @@ def test_an_example_opens_with_its_other_bodies(hands, wait_until):
     assert (scene.pane.view.picture.shot.shape.paints >= 0).any()
     hands.keys("F10")
     assert hands.window.fold.isVisible()
+
+
+DRAPE = """
+gravity = true
+[[bodies]]
+rectangle = ["300 mm", "300 mm"]
+fabric = "cotton"
+position = ["-150 mm", "-150 mm", "90 mm"]
+[[obstacles]]
+sphere = "80 mm"
+[motion]
+duration = "0.3 s"
+frames = 8
+[remeshing]
+shortest = "30 mm"
+longest = "100 mm"
+"""
+
+
+def test_cloth_is_scrubbed_in_any_order_with_its_mesh_sizing_and_obstacles(hands, wait_until):
+    scene = opened(hands, DRAPE)
+    pane, commands = scene.pane, hands.window.commands
+    hands.keys("Ctrl+Return")
+    wait_until(lambda: pane.is_settled)
+    frames = scene.player.run.result.frames
+    assert len({len(frame.positions) for frame in frames}) > 1
+    for number in (6, 0, 8, 3):
+        pane.timeline.setValue(number)
+        own = frames[number].positions
+        assert np.array_equal(shown_positions(scene, wait_until)[: len(own)], own)
+
+    def after(name):
+        commands[f"scene-{name}"].trigger()
+        wait_until(lambda: pane.is_settled)
+        return pixels_of(pane.view)[40:-70]
+
+    def grey(pixels):
+        return ((pixels[..., 2] - pixels[..., 0] > 12) & (pixels[..., 2] < 220)).sum()
+
+    plain = pixels_of(pane.view)[40:-70]
+    meshed = after("mesh")
+    assert ((plain - meshed)[..., 0] > 30).sum() > 1000
+    assert grey(after("obstacles")) < grey(meshed) / 10
+    after("sizing")
+    staged = pane.view.picture.shot.shape
+    assert (staged.legend.labels[0], staged.legend.labels[-1]) == ("100", "30")
+    wanted = frames[3].sizing[frames[3].triangles, 0].mean(axis=1)
+    assert staged.paints[wanted.argmin()].sum() < staged.paints[wanted.argmax()].sum()
+
+    scene.player.run.result.save("out", view=creaselab.View(pixels=(32, 32)))
+    last = frames[-1].positions
+    for reopen in (lambda: opened(hands, DRAPE), lambda: scene.open_results(Path("out"))):
+        reopen()
+        assert np.array_equal(shown_positions(scene, wait_until), last)
+        assert pane.status.text() == "9 frames of an earlier run."
+    hands.keys("Ctrl+Return")
+    wait_until(lambda: pane.is_settled)
+    assert scene.player.run.result.report["cloth"]["frames_reused"] == 9
+    opened(hands, DRAPE.replace("80 mm", "70 mm"))
+    assert scene.player.run is None
+
+
+def test_the_scene_and_the_pose_take_turns(hands):
+    window = hands.window
+    for key, shown in (
+        ("F10", window.scene.pane),
+        ("Ctrl+Shift+B", window.posing.pane),
+        ("F10", window.scene.pane),
+    ):
+        hands.keys(key)
+        assert [
+            each for each in (window.fold, window.scene.pane, window.posing.pane) if each.isVisible()
+        ] == [shown]

@@ -1,22 +1,26 @@
 """The editor's side of scenes, without a window."""
 
+import json
+import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from creaselab import Design, InputError, Scene, generate, run
+from creaselab import Design, InputError, Scene, generate, run, save
 from creaselab.editing.document import Reading
 from creaselab.editing.editor import Editor
 from creaselab.editing.scene import tools
+from creaselab.editing.scene.additions import OBSTACLES
 from creaselab.editing.scene.curves import Column, curve_of
 from creaselab.editing.scene.entries import WHOLE, Address
 from creaselab.editing.scene.fields import parsed
 from creaselab.editing.scene.marks import to_pattern
 from creaselab.editing.scene.opening import design_of, example_scenes, standing_alone
+from creaselab.editing.scene.running import KEPT_RUNS, make_room
 from creaselab.editing.scene.scene_editor import SceneEditor
 from creaselab.editing.scene.staging import Stage
+from creaselab.scenes.cloth.cache import CREATOR
 from creaselab.scenes.files import as_data
 from creaselab.scenes.layout import creased
 from creaselab.scenes.shapes import shapes_of
@@ -63,7 +67,7 @@ def numbers_in(data):
 @pytest.mark.parametrize("path", example_scenes(), ids=lambda path: path.stem)
 def test_an_example_is_the_same_scene_in_the_editor_and_every_box_reads_back(path):
     design = Reading().open(path).design
-    one, other = (Stage(each).unassembled() for each in (Scene.load(path), standing_alone(design)))
+    one, other = (Stage(each).unassembled()[0] for each in (Scene.load(path), standing_alone(design)))
     assert other.positions == pytest.approx(one.positions, abs=1e-12)
     editor, scene = editing(design)
     assert not scene.problems
@@ -88,12 +92,50 @@ def test_an_outline_keeps_its_own_coordinates_and_its_place_in_space():
     assert other.max(axis=0)[:2] == pytest.approx(one.max(axis=0)[:2], abs=1e-6)
 
 
-def test_a_scene_of_solids_alone_is_refused_and_a_later_sheet_comes_first():
-    solid = {"solid": Path("block.msh")}
-    with pytest.raises(InputError, match="only solids"):
-        design_of(Scene(bodies=[solid]))
-    design = design_of(Scene(bodies=[solid, {"rectangle": (0.1, 0.1)}], supports=["left"]))
-    assert design.scene.supports[0].body == design.scene.bodies[1].name
+def test_a_mesh_from_a_file_is_shown_as_its_outline_and_can_be_pinned(tmp_path):
+    (tmp_path / "panel.obj").write_text("v 0 0 0\nv 0.2 0 0\nv 0.2 0.1 0\nv 0 0.1 0\nf 1 2 3\nf 1 3 4\n")
+    (tmp_path / "panel.toml").write_text(
+        'gravity = true\n[[bodies]]\nmesh = "panel.obj"\nfabric = "silk"\n[motion]\n'
+        "duration = 0.1\nframes = 2"
+    )
+    editor, scene = editing(Reading().open(tmp_path / "panel.toml").design)
+    corners = editor.design.pattern.vertices
+    assert len(corners) == 4
+    use(editor, tools.PIN, corners.max(axis=0))
+    save(editor.design, tmp_path / "pinned.fold")
+    last = run(tmp_path / "pinned.fold").frames[-1]
+    assert last.positions[last.flat.sum(axis=1).argmax(), 2] > -1e-3 > 0.1 * last.positions[:, 2].min()
+    editor.apply(Add(Pen("V").draw(np.array([[corners.min(axis=0), corners.max(axis=0)]]))), "Line")
+    assert "only the outline of panel.obj" in scene.problems[0]
+
+
+def test_a_sheet_becomes_cloth_that_can_run_and_goes_back_to_paper():
+    editor, scene = editing(Design.blank())
+    typed(scene, Address("bodies", 0), "material.thickness", "0.3")
+    typed(scene, Address("bodies", 0), "fabric.name", "silk")
+    assert "Material no longer applies" in editor.message
+    assert [row.hint for row in scene.rows if row.key == ("fabric", "grammage")] != [""]
+    for kind in OBSTACLES:
+        scene.add_obstacle(kind)
+    scene.add_panel()
+    frame, problem = Stage(standing_alone(editor.design)).unassembled()
+    assert (problem, len(frame.obstacles), frame.bodies.max()) == ("", 4, 1)
+    typed(scene, Address("obstacles", 0), "sphere", "200")
+    frame, problem = Stage(standing_alone(editor.design)).unassembled()
+    assert problem.startswith("obstacles[0]")
+    assert len(frame.obstacles) == 4
+    typed(scene, Address("bodies", 0), "fabric.name", "")
+    assert editor.design.scene.bodies[0].fabric is None
+
+
+def test_only_the_frames_of_the_latest_scenes_are_kept(tmp_path):
+    for number in range(KEPT_RUNS + 2):
+        (tmp_path / f"{number}/cache").mkdir(parents=True)
+        (tmp_path / f"{number}/cache/index.json").write_text(json.dumps({"creator": CREATOR}))
+        os.utime(tmp_path / str(number), (number, number))
+    (tmp_path / "other").mkdir()
+    make_room(tmp_path / "0")
+    assert {each.name for each in tmp_path.iterdir()} == {"other", "0", *map(str, range(3, KEPT_RUNS + 2))}
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,7 @@ class Posing:
     def show(self, on: bool) -> None:
         if on == self.rigging.is_active:
             return
+        self._window.scene.set_shown(False)
         views, fold = self.pane.parentWidget(), self._window.fold
         assert isinstance(views, QSplitter)
         sizes, (coming, going) = views.sizes(), (self.pane, fold) if on else (fold, self.pane)

@@ -15,7 +15,7 @@ from creaselab_gui.pattern.strokes import Brush, Stroke, pen_for
 from creaselab_gui.theme import Theme
 from creaselab_mesh.arrays import Floats
 
-COLOUR_LINES = {"stitches": "U", "supports": "G", "loads": "C"}
+COLOUR_LINES = {"stitches": "U", "supports": "G", "loads": "C", "pins": "V"}
 PITCH, MOST_GLYPHS, ARROW_PIXELS = 44, 12, 34
 MOST_DOTS, HIDDEN_OPACITY = 300, 0.22
 SIDEWAYS = 0.3
@@ -23,7 +23,7 @@ SIDEWAYS = 0.3
 
 
 def colour_of(mark: Mark, theme: Theme) -> str:
-    letter = COLOUR_LINES.get(mark.address.key, "G" if mark.address.key == "pins" else "")
+    letter = COLOUR_LINES.get(mark.address.key)
     return theme.lines[letter] if letter else theme.quiet
 
 
@@ -105,7 +105,7 @@ class MarkPainter:
                     painter.setPen(pen_for(self._colour, Stroke(2)))
                     painter.setBrush(QColor(self._halo))
                 painter.drawPolygon(polygon(at + np.array([(0, -2), (7.5, 11), (-7.5, 11)])))
-            elif are_points:
+            elif are_points or key == "pins":
                 painter.drawEllipse(centre, 5.5, 5.5)
 
     def label(self, at: Floats, towards: Floats) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QColor
@@ -73,7 +74,7 @@ class ScenePane(QWidget):
     """A command may have become enabled or ticked."""
     _woken = Signal()
 
-    def __init__(self, scene: SceneEditor, look: Callable[[], Look]) -> None:
+    def __init__(self, scene: SceneEditor, look: Callable[[], Look], store: Path) -> None:
         super().__init__()
         self._is_open, self._is_due, self._last_tick, self._was_moving = True, False, time.monotonic(), False
         self._clock = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -81,7 +82,7 @@ class ScenePane(QWidget):
         self._poll = QTimer(self, interval=POLL_MILLISECONDS, singleShot=True)
         self._poll.timeout.connect(self.wake)
         self._woken.connect(self._wind, Qt.ConnectionType.QueuedConnection)
-        self.player = player = Player(scene.editor, self.wake)
+        self.player = player = Player(scene.editor, self.wake, store)
         self.view, self.plot = SceneView(scene, player, look, self.wake), Plot(player)
         self.play = QToolButton()
         self.play.setToolTip("Plays the frames, or pauses.")
@@ -192,7 +193,8 @@ class ScenePane(QWidget):
             player.playing,
             player.count > 1,
             player.showing,
-            player.has_cloth,
+            player.has("remeshing"),
+            player.has("obstacles"),
             failed,
             theme,
         )
@@ -201,8 +203,8 @@ class ScenePane(QWidget):
             self.play.setIcon(glyph("pause" if player.playing else "play", QColor(theme.text)))
             for widget in (self.play, self.timeline):
                 widget.setEnabled(player.count > 1)
-            for name in ("sizing", "obstacles"):
-                self._switches[name].setVisible(player.has_cloth)
+            for name, key in (("sizing", "remeshing"), ("obstacles", "obstacles")):
+                self._switches[name].setVisible(player.has(key))
             self.status.setStyleSheet(f"color: {theme.fault if failed else theme.text}")
         self.changed.emit()
 

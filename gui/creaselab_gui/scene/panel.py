@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from creaselab.editing.scene.additions import OBSTACLES
 from creaselab.editing.scene.entries import Address, absent_tables, name_of, scene_in, summary_of
 from creaselab.editing.scene.fields import Row
 from creaselab.editing.scene.scene_editor import SceneEditor
@@ -30,7 +31,7 @@ from creaselab_gui.theme import current_theme
 from creaselab_gui.watching import watch
 
 LISTED_ROWS = 8
-TOOLS = ("stitch", "support", "load", "stiffness", "choose")
+TOOLS = ("stitch", "support", "load", "pin", "stiffness", "choose")
 
 
 class EntryList(PairList):
@@ -70,18 +71,20 @@ class ScenePanel(QWidget):
     def lay_out(self, action: Callable[[str], QAction]) -> None:
         """Once the window has made the commands' actions."""
         more = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        more.setText("Add")
+        more.setText("Add...")
+        more.setStyleSheet("::menu-indicator { image: none; }")
         more.setMenu(self.more)
         grid = QGridLayout()
         grid.setSpacing(2)
-        buttons = [*(button_for(action(f"scene-{name}"), name.capitalize()) for name in TOOLS), more]
+        buttons = [*(button_for(action(f"scene-{name}"), name.capitalize()) for name in TOOLS)]
         for number, button in enumerate(buttons):
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             grid.addWidget(button, *divmod(number, 3))
         title = QGridLayout()
         title.addWidget(self.heading, 0, 0)
         title.setColumnStretch(0, 1)
-        title.addWidget(button_for(action("scene-delete"), "Delete"), 0, 1)
+        title.addWidget(more, 0, 1)
+        title.addWidget(button_for(action("scene-delete"), "Delete"), 0, 2)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 8, 10, 8)
         column.addLayout(grid)
@@ -192,5 +195,10 @@ class ScenePanel(QWidget):
         scene = self._scene
         self.more.clear()
         self.more.addAction("Stiffness of all creases", scene.set_all_creases)
+        self.more.addAction("Another panel", scene.add_panel)
+        self.more.addSeparator()
+        for kind in OBSTACLES:
+            self.more.addAction(f"Obstacle: {kind}", partial(scene.add_obstacle, kind))
+        self.more.addSeparator()
         for key in absent_tables(scene_in(scene.editor.design)):
             self.more.addAction(Address(key).noun, partial(scene.add_table, key))

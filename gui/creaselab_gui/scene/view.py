@@ -80,12 +80,12 @@ class SceneView(QWidget):
 
     def _aim(self, source: object, staged: Staged, seconds: float) -> None:
         room = self.width(), max(self.height() - overlay.LEGEND_HEIGHT * bool(staged.legend), 1)
-        wanted = (source, self._player.is_assembling, room)
+        wanted = (source, self._player.is_assembling, room, self._player.showing.obstacles)
         if wanted != self._framed:
             self.orbit.resize(*room)
-            self.orbit.frame(staged.surface.positions)
+            self.orbit.frame(staged.extent)
         elif self._shot and self._shot.shape is not staged:
-            self.orbit.keep_in_frame(staged.surface.positions)
+            self.orbit.keep_in_frame(staged.extent)
         self.orbit.glide(seconds if self._shot else np.inf)
         self._framed = wanted
 
@@ -133,7 +133,7 @@ class SceneView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = pixel_of(event)
         if self.picture:
-            self.orbit.pivot(self.picture.shown.shape.surface.positions.mean(axis=0))
+            self.orbit.pivot(self.picture.shown.shape.extent.mean(axis=0))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pointer is not None:
@@ -153,6 +153,6 @@ class SceneView(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.picture and event.angleDelta().y():
-            diagonal = float(np.linalg.norm(np.ptp(self.picture.shown.shape.surface.positions, axis=0)))
+            diagonal = float(np.linalg.norm(np.ptp(self.picture.shown.shape.extent, axis=0)))
             self.orbit.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / NOTCH), pixel_of(event), diagonal)
             self._wake()

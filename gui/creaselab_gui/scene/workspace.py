@@ -36,12 +36,12 @@ class SceneWorkspace(QObject):
 
     _saved = Signal(object, object)
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: MainWindow, home: Path) -> None:
         super().__init__(window)
         self._window = window
         self.editor = SceneEditor(window.editor)
         self._look = Look()
-        self.pane, self.panel = ScenePane(self.editor, self._paper), ScenePanel(self.editor)
+        self.pane, self.panel = ScenePane(self.editor, self._paper, home / "frames"), ScenePanel(self.editor)
         self.player = self.pane.player
         self.commands = tuple(self._commands())
         self.saving: Future[None] | None = None
@@ -63,11 +63,16 @@ class SceneWorkspace(QObject):
         window.pattern.overlays.append(partial(draw_on_pattern, scene=scene))
         window.files.started.connect(self._welcome)
         self.pane.changed.connect(window.commands.refresh)
-        watch(window.editor, lambda: (scene.marks, scene.chosen), self._follow_marks)
+        watch(
+            window.editor,
+            lambda: (scene.marks, scene.chosen, window.editor.design.pattern),
+            self._follow_marks,
+        )
 
     def set_shown(self, shown: bool) -> None:
         """The pane takes the folded model's place."""
         if shown == self.pane.isHidden():
+            self._window.posing.show(False)
             fold, sizes = self._window.fold, self._views.sizes()
             coming, going = (self.pane, fold) if shown else (fold, self.pane)
             new, old = map(self._views.indexOf, (coming, going))
@@ -104,6 +109,15 @@ class SceneWorkspace(QObject):
             self.saving = self._writer.submit(result.save, name)
             self.saving.add_done_callback(lambda done: self._saved.emit(name, done.exception()))
 
+    def open_results(self, folder: Path | None = None) -> None:
+        """The frames of cloth that `creaselab run` left, with the scene that they are of."""
+        from creaselab.scenes.cloth.running import load_run
+
+        window = self._window
+        name = folder or QFileDialog.getExistingDirectory(window, "A run of cloth", str(window.files.folder))
+        if name and window.files.new(design_of(load_run(name).scene)):
+            self.player.read(Path(name))
+
     def open_example(self, path: Path) -> None:
         if self._window.files.new(design_of(Scene.load(path))):
             self.run()
@@ -130,7 +144,7 @@ class SceneWorkspace(QObject):
         return self._look
 
     def _welcome(self) -> None:
-        self.player.forget()
+        self.player.recall()
         self.pane.view.fit()
         scene = self._window.editor.design.scene
         self.set_shown(bool(scene and scene.given() != ["stitches"]))
@@ -231,6 +245,7 @@ class SceneWorkspace(QObject):
         yield tool(tools.SUPPORT, "U", "Holds a point, a line or an area.")
         yield tool(tools.LOAD, "Shift+U", "Pushes on a point, a line or an area.")
         yield tool(tools.STIFFNESS, "Shift+J", "Gives a crease a stiffness of its own.")
+        yield tool(tools.PIN, "Shift+P", "Pins a point, a line or an area of cloth.")
         yield tool(scene.choosing, "Shift+Q", "Chooses a seam, a support or a load, or moves it.")
         yield row(
             "entry",
@@ -279,10 +294,13 @@ class SceneWorkspace(QObject):
             "sizing",
             "Sizing field",
             "Colours cloth by the edge length that the remesher wants.",
-            lambda: player.has_cloth,
+            lambda: player.has("remeshing"),
         )
         yield switch(
-            "obstacles", "Obstacles", "Shows what the cloth must stay out of.", lambda: player.has_cloth
+            "obstacles",
+            "Obstacles",
+            "Shows what the cloth must stay out of.",
+            lambda: player.has("obstacles"),
         )
         yield switch("marks", "Seams, supports and loads", "Draws them on the model.")
         yield row(
@@ -301,8 +319,10 @@ class SceneWorkspace(QObject):
             "",
             help,
             self.save_results,
-            lambda: player.findings and not self.saving,
+            lambda: player.can_save and not self.saving,
         )
+        help = "Shows the frames of cloth that a run left in a folder."
+        yield row("files", "open-results", "Open a run of cloth...", "", help, self.open_results)
         for path in example_scenes():
             label = path.stem.replace("_", " ").capitalize()
             yield row(

@@ -69,10 +69,10 @@ def save_scene(scene: Scene, path: Path) -> None:
 
 
 def scene_of(design: Design) -> Scene:
-    """The design's scene, standing alone: its first body is the design."""
+    """The design's scene, standing alone: its first body is the design, unless that only outlines a file."""
     scene = design.scene or Scene()
     first, *others = scene.bodies or (Body(),)
-    own = replace(first, pattern=replace(design, scene=None))
+    own = first if first.mesh or first.solid else replace(first, pattern=replace(design, scene=None))
     return replace(scene, bodies=(own, *others), title=scene.title or design.title)
 
 

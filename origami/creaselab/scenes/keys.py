@@ -28,7 +28,7 @@ Vector = tuple[float, float, float]
 LARGEST = 1e20
 """Past any real quantity, and short of where energies overflow."""
 AXES = ("x", "y", "z")
-MEANINGLESS = "this has a meaning only"
+MEANINGLESS, CLASHING = "this has a meaning only", "this can't be given together with"
 
 
 class KeyFault(InputError):
@@ -103,7 +103,7 @@ class Table:
     def one_of(self, *names: str, needed: bool = True) -> None:
         found = self.given(*names)
         if len(found) > 1:
-            raise KeyFault(found[1], f"this can't be given together with {found[0]}")
+            raise KeyFault(found[1], f"{CLASHING} {found[0]}")
         if needed and not found:
             raise InputError(f"one of these keys is needed: {', '.join(names)}")
 

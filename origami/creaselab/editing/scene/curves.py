@@ -17,9 +17,23 @@ from creaselab.scenes.result import Result
 from creaselab_mesh.arrays import Bools, Floats, Ints
 
 Rows = Sequence[tuple[Stage, Mapping[str, float]]]
-UNITS = {"displacement": "m", "force": "N", "reaction": "N", "energy": "J", "kinetic": "J", "angle": "deg"}
+UNITS = {
+    "displacement": "m",
+    "force": "N",
+    "reaction": "N",
+    "energy": "J",
+    "kinetic": "J",
+    "angle": "deg",
+    "stitch": "m",
+    "obstacle": "m",
+}
 """By a column's first word."""
-UNPLOTTED = ("frame", "stable", "time")
+UNPLOTTED = ("frame", "stable", "time", "steps", "iterations")
+LABELS = {
+    "strain_max": "Largest strain",
+    "stitch_gap_max": "Widest seam gap",
+    "obstacle_gap_min": "Gap to obstacles",
+}
 TICKS = 5
 ROUNDING = 1e-6
 
@@ -37,6 +51,8 @@ class Axis(NamedTuple):
         """It is zero if it is mere rounding beside those values."""
         value = value if abs(value) > ROUNDING * np.abs(np.nan_to_num(beside)).max() else value * 0.0
         size, label = in_units("", self.unit, np.array([value]))
+        if not self.unit:
+            return f"{self.name.lower()} {value + 0.0:.5g}"
         return f"{value / size + 0.0:.4g} {label.strip(' ()')}".strip()
 
 
@@ -73,8 +89,12 @@ def columns_of(rows: Rows) -> dict[Column, str]:
             is_across = (stage, name) == ("path", "displacement") or name in UNPLOTTED
             if not is_across and not name.removeprefix("angle_").isdigit():
                 in_time = " in time" if stage != "path" and len(firsts) > 1 else ""
-                labels[Column(stage, name)] = name.replace("_", " ").capitalize() + in_time
+                labels[Column(stage, name)] = _label(name) + in_time
     return labels
+
+
+def _label(column: str) -> str:
+    return LABELS.get(column) or column.replace("_", " ").capitalize()
 
 
 def across_path(by_fold: bool) -> tuple[Axis, float]:
@@ -86,7 +106,7 @@ def curve_of(rows: Rows, column: Column, by_fold: bool, report: Mapping[str, Any
     frames = [number for number, (stage, _) in enumerate(rows) if stage == column.stage]
     values, is_path = [rows[number][1] for number in frames], column.stage == "path"
     across, factor = across_path(by_fold) if is_path else (Axis("Time", "s"), 1)
-    up = Axis(column.name.replace("_", " ").capitalize(), UNITS.get(column.name.split("_")[0], ""))
+    up = Axis(_label(column.name), UNITS.get(column.name.split("_")[0], ""))
     up = Axis("dE / dfold", "J") if is_path and by_fold and column.name == "force" else up
     points = np.array(
         [(row["displacement" if is_path else "time"], row[column.name]) for row in values], float
@@ -156,6 +176,12 @@ def findings_of(result: Result) -> Iterator[Finding]:
     for name, reaction in report.get("reactions", {}).items():
         parts = (f"{axis} {force.told(each, reaction)}" for axis, each in zip("xyz", reaction, strict=True))
         yield Finding(f"Reaction {int(name) + 1 if name.isdecimal() else name}", ", ".join(parts))
+    if (cloth := report.get("cloth")) and cloth["vertices_max"]:
+        yield Finding("Most vertices", f"{cloth['vertices_max']:,}")
+        if cloth["obstacle_gap_min"] is not None:
+            yield Finding("Least gap to obstacles", length.told(cloth["obstacle_gap_min"]))
+        if cloth["frames_reused"]:
+            yield Finding("Frames from before", f"{cloth['frames_reused']:,}")
     if report.get("strain_max") is not None:
         yield Finding("Largest strain", f"{100 * report['strain_max']:.3g}%")
     if report.get("stitches"):

@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 from creaselab.design import Design
 from creaselab.editing.scene.fields import scene_tables, written
 from creaselab.scenes.keys import Table
-from creaselab.scenes.schema import Body, Place, Scene, Stitch
+from creaselab.scenes.schema import Body, Motion, Place, Scene, Stitch, acceleration
 from creaselab_mesh.errors import InputError
 
 NOUNS = {"bodies": "Body", "stitches": "Seam", "creases": "Crease", "": "Scene"}
 FIRST_TRAVEL = 0.1
 """Of the sheet's size: the distance that a path gets when it first needs one."""
+FIRST_SECONDS = 1.0
+FIRST_BAR = 0.1
+"""Of the sheet's size: the width of the strip that a bar stands for."""
 UNLISTED = ("name", "title", "version", "body", *Place.FORMS, "between", "parameters")
 
 
@@ -62,7 +65,12 @@ def absent_tables(scene: Scene) -> list[str]:
 
 
 def needed_values(design: Design) -> Mapping[str, Any]:
-    return {"distance": float(f"{FIRST_TRAVEL * design.sheet_size:.2g}"), "duration": 1.0}
+    size = design.sheet_size
+    distance, bar = (
+        float(f"{each:.2g}")
+        for each in (FIRST_TRAVEL * size, FIRST_BAR * size * design.material.stretch_stiffness)
+    )
+    return {"distance": distance, "duration": FIRST_SECONDS, "bar_stiffness": bar}
 
 
 def name_of(address: Address, table: Table) -> str:
@@ -85,7 +93,16 @@ def summary_of(table: Table) -> str:
             continue
         if table.given(name) or name in ("hold", "control"):
             label, text = name.replace("_", " "), written(value, kind)
-            is_telling = name in ("hold", "control", "force", "kind", "pressure", "distance")
+            is_telling = name in (
+                "hold",
+                "control",
+                "force",
+                "kind",
+                "pressure",
+                "distance",
+                "fabric",
+                "material",
+            )
             words.append(label if value is True else text if is_telling else f"{label} {text}")
     return ", ".join(filter(None, words)) or ("no gravity" if isinstance(table, Scene) else "")
 
@@ -98,7 +115,10 @@ def _place_in_words(place: Place) -> str:
 
 
 def with_entry(design: Design, address: Address, table: Table | None) -> Design:
-    """Puts the table there, or takes away the one that is. A number past the last adds one."""
+    """Puts the table there, or takes away the one that is. A number past the last adds one.
+
+    A scene that becomes one of cloth gets what that needs to fall: gravity and a motion.
+    """
     scene = scene_in(design)
     if address == WHOLE:
         return with_scene(design, Scene.of(table or {}))
@@ -107,6 +127,10 @@ def with_entry(design: Design, address: Address, table: Table | None) -> Design:
         old = getattr(scene, address.key)
         value = (*old[: address.number], *filter(None, [table]), *old[address.number + 1 :])
     changed = replace(scene, **{address.key: value})
+    if changed.is_cloth and not (scene.is_cloth or scene.motion or scene.loads or scene.path):
+        changed = replace(
+            changed, motion=Motion(duration=FIRST_SECONDS), gravity=scene.gravity or acceleration(True)
+        )
     if address.key == "bodies" and address.number is not None and address.number < len(scene.bodies):
         changed = _renamed(changed, scene.bodies[address.number].name, table)
     return with_scene(design, changed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -13,8 +14,9 @@ from typing import Any, get_args, get_type_hints
 
 from creaselab.design import Design
 from creaselab.scenes import keys, schema, units
+from creaselab.scenes.cloth.keys import Move, Obstacle, Weave
 from creaselab.scenes.files import with_value
-from creaselab.scenes.keys import AXES, MEANINGLESS, KeyFault, Kind, Table
+from creaselab.scenes.keys import AXES, CLASHING, MEANINGLESS, KeyFault, Kind, Table
 from creaselab.scenes.schema import Body, Place, Relative, Stock
 from creaselab.scenes.units import Dimension
 from creaselab_lattice.material import Material
@@ -43,8 +45,10 @@ SHOWN_UNITS = {
     units.TIME.noun: ("s", "ms"),
 }
 """The first is for an empty box. Other dimensions are shown in their first unit."""
-PLACED_BY_TOOLS = (*Place.FORMS, *Body.SHAPES, "side", "draw", "parameters")
+PLACED_BY_TOOLS = (*Place.FORMS, *Body.SHAPES, *Obstacle.SHAPES, "side", "draw", "parameters")
 """Rows that are shown only where they are given."""
+MOVES_HINT = "{time = 1 s, shift = [0, 0, 50 mm]}"
+MOST_CLEARED = 2
 WORDS = {"yes": True, "true": True, "no": False, "false": False}
 _MARKS = re.compile(r"([\[\]{},=])")
 
@@ -64,7 +68,9 @@ class Row:
 
     @property
     def label(self) -> str:
-        words = " ".join(self.key).removeprefix("material ") if self.key[-1] != "name" else self.key[0]
+        is_paper = self.key[0] in ("material", "fabric")
+        words = self.key[0] if self.key[-1] == "name" else self.key[-1] if is_paper else " ".join(self.key)
+        words = "rigidity" if self.key == ("fabric", "bending") else words
         return words.replace("_", " ").replace("youngs", "Young's").capitalize()
 
 
@@ -99,15 +105,26 @@ def rows_of(table: Table, material: Material) -> Iterator[Row]:
             continue
         if not is_given and (name in PLACED_BY_TOOLS or not has_meaning(table, name)):
             continue
-        if table_of(kind) is Stock:
-            stock = value or Stock()
-            actual = stock.material(material)
-            for part, own in Stock.declared().items():
-                usual = getattr(actual, part, None)
-                yield _row((name, part), own.metadata["kind"], getattr(stock, part), usual)
+        inner = table_of(kind)
+        if inner and not issubclass(inner, Place) and not hasattr(kind, "each"):
+            if not (inner is Stock and getattr(table, "fabric", None)):
+                yield from _inner_rows(name, inner, value, material)
         elif not isinstance(value, Design):
             usual = None if declared.default is MISSING else declared.default
             yield _row((name,), kind, value if is_given or kind is keys.switch else None, usual)
+
+
+def _inner_rows(name: str, inner: type[Table], value: Table | None, material: Material) -> Iterator[Row]:
+    """Until a table other than the material is given, it has one row, which gives it."""
+    actual: object = None
+    if inner is Stock:
+        actual = value.material(material) if isinstance(value, Stock) else material
+    elif isinstance(value, Weave):
+        actual = value.fabric
+    for part, declared in list(inner.declared().items())[: None if value or actual else 1]:
+        usual = getattr(actual, part, None if declared.default is MISSING else declared.default)
+        given = getattr(value, part) if value and value.given(part) else None
+        yield _row((name, part), declared.metadata["kind"], given, usual)
 
 
 def _row(key: Key, kind: Kind, value: Any, usual: Any) -> Row:
@@ -115,6 +132,7 @@ def _row(key: Key, kind: Kind, value: Any, usual: Any) -> Row:
         return Row(key, bool(usual if value is None else value))
     text, hint, dimension = written(value, kind), written(usual, kind), dimension_of(kind)
     unit = _unit_for(usual if value is None else value, dimension) if dimension else ""
+    hint = hint or (MOVES_HINT if table_of(kind) is Move else "")
     words = getattr(kind, "words", ())
     offered = schema.EDGES if table_of(kind) is Place and not hasattr(kind, "each") else OFFERED.get(kind, ())
     return Row(key, text, hint, words or offered, bool(words), unit)
@@ -238,15 +256,25 @@ def with_typed(
         is_plain = kind in (keys.text, keys.file) or row.is_closed
         value = (typed.strip() or None) if is_plain else parsed(typed, row.unit)
     given: dict[str, Any] = with_value(table, list(row.key), value)
+    name, inner = row.key[0], table_of(kind)
+    if inner and row.key[1:] and value is None:
+        is_first = inner is not Stock and row.key[1] == next(iter(inner.declared()))
+        given[name] = None if is_first or all(each is None for each in given[name].values()) else given[name]
     try:
         return table.of(given), []
     except KeyFault as fault:
-        others = [name for name in given if name != row.key[0] and name not in PLACED_BY_TOOLS]
-        called_for = {
-            name: needed[name] for name in (fault.key, *needed) if name in needed and name not in given
-        }
-        for dropped in ([], *([name] for name in others)):
-            for added in ({}, *({name: each} for name, each in called_for.items())):
+        is_missing = fault.key in needed and fault.key != name
+        if not (is_missing or fault.cause.startswith((MEANINGLESS, CLASHING))):
+            raise
+        others = [other for other in given if other != name and other not in PLACED_BY_TOOLS]
+        extras = [
+            {},
+            *({key: each} for key, each in needed.items() if key in table.declared() and key not in given),
+        ]
+        for count, added in itertools.product(range(MOST_CLEARED + 1), extras):
+            for dropped in itertools.combinations(others, count):
                 with suppress(InputError):
-                    return table.of({n: v for n, v in given.items() if n not in dropped} | added), dropped
+                    return table.of({n: v for n, v in given.items() if n not in dropped} | added), list(
+                        dropped
+                    )
         raise

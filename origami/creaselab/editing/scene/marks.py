@@ -43,6 +43,8 @@ class Mark:
 def sheet_of(design: Design) -> Shape:
     """The design as its scene's first body."""
     body = scene_in(design).bodies[0]
+    if body.mesh or body.solid:
+        return Shape("the outline", body, design, None, np.zeros(2), 1.0, np.eye(3), np.zeros(3))
     return own_shape("the sheet", replace(body, pattern=replace(design, scene=None)))
 
 

@@ -1,4 +1,4 @@
-"""A scene file as a design, whose pattern is the scene's first sheet, and back."""
+"""A scene file as a design, whose pattern is the scene's first body, and back."""
 
 from __future__ import annotations
 
@@ -17,9 +17,11 @@ from creaselab.scenes.files import parse_toml, scene_of
 from creaselab.scenes.keys import under
 from creaselab.scenes.layout import own_scene
 from creaselab.scenes.schema import Body, Place, Scene, Stock
-from creaselab.scenes.shapes import Shape, shapes_of
+from creaselab.scenes.shapes import Shape, Trace, shapes_of
 from creaselab_lattice.material import MATERIALS
+from creaselab_mesh.drawing import Drawing
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.planarize import planarize
 
 
 def read_scene(path: Path, data: bytes) -> Design:
@@ -27,14 +29,17 @@ def read_scene(path: Path, data: bytes) -> Design:
 
 
 def design_of(scene: Scene) -> Design:
-    scene = _with_sheet_first(scene)
+    if not scene.bodies:
+        raise InputError("bodies: the scene has none; add a [[bodies]] table")
     body, shape = scene.bodies[0], shapes_of(scene.bodies[:1])[0]
+    if not shape.design:
+        return with_scene(replace(_outline_of(shape), title=scene.title), replace(scene, title=""))
     design, own = _own_design(shape), own_scene(shape).mapped(lambda value: _on(body.name or None, value))
     corner = shape.box[0] * (1, 1, 0)
     if corner.any():
         # An outline's coordinates are as written, but a pattern's count from its lower left.
         scene = kept_on_paper(scene, shape)
-        body = replace(body, position=tuple(shape.placed(corner[None])[0].tolist()))
+        body = body if body.wrap else replace(body, position=tuple(shape.placed(corner[None])[0].tolist()))
     with under("bodies[0].material"):
         material = body.material.material(design.material) if body.material else design.material
     bare: dict[str, Any] = dict.fromkeys([*Body.SHAPES, "parameters", "size", "material"])
@@ -66,36 +71,29 @@ def _on(name: str | None, value: Any) -> Any:
     return replace(value, body=name) if isinstance(value, Place) else value
 
 
-def _with_sheet_first(scene: Scene) -> Scene:
-    if not scene.bodies:
-        raise InputError("bodies: the scene has none; add a [[bodies]] table")
-    if not scene.bodies[0].solid:
-        return scene
-    number = next((number for number, body in enumerate(scene.bodies) if not (body.solid or body.face)), 0)
-    if not number:
-        raise InputError("the editor needs a flat body, and this scene has only solids; use creaselab run")
-    bodies = [replace(body, name=body.name or f"bodies[{n}]") for n, body in enumerate(scene.bodies)]
-    first = bodies[0].name
-    scene = scene.mapped(lambda value: _on(getattr(value, "body", None) or first, value))
-    return replace(scene, bodies=(bodies.pop(number), *bodies))
+def _outline_of(shape: Shape) -> Design:
+    """What a body from a file covers, to place things on."""
+    sides = Trace(2, shape.paper, np.empty((0, 2))).segments
+    pattern = planarize(Drawing(sides, np.full(len(sides), "B"), np.zeros(len(sides))), 0.0).pattern
+    return Design(pattern, sheet_size=pattern.size)
 
 
 def standing_alone(design: Design) -> Scene:
     """For a file of its own. A plain sheet that was drawn in metres is written as its outline."""
-    scene, pattern = scene_of(design), design.pattern
+    scene, pattern = replace(scene_of(design), source=None), design.pattern
     body, corners = scene.bodies[0], pattern.vertices[pattern.faces[0]]
-    is_plain = (pattern.assignments == "B").all() and len(corners) == len(pattern.vertices)
+    is_plain = body.pattern and (pattern.assignments == "B").all() and len(corners) == len(pattern.vertices)
     if not is_plain or design.sheet_size != pattern.size or corners.min(axis=0).any() or design.rigid:
         return scene
     far = corners.max(axis=0)
     is_box = len(corners) == 4 and ((corners == 0) | (corners == far)).all()
     shape: dict[str, Any] = {"rectangle": far} if is_box else {"outline": np.asarray(corners)}
     if not (body.is_solid or body.fabric):
-        shape["material"] = _stock_of(body, design)
+        shape["material"] = stock_of(body, design)
     return replace(scene, bodies=(replace(body, pattern=None, **shape), *scene.bodies[1:]))
 
 
-def _stock_of(body: Body, design: Design) -> Stock:
+def stock_of(body: Body, design: Design) -> Stock:
     material = body.material.material(design.material) if body.material else design.material
     if (named := MATERIALS.get(material.name)) is None:
         return Stock.of(material)

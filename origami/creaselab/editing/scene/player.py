@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +18,10 @@ from creaselab.editing.fold_controls import folds_alike
 from creaselab.editing.scene import curves
 from creaselab.editing.scene.curves import Column, Curve, Finding
 from creaselab.editing.scene.opening import standing_alone
-from creaselab.editing.scene.running import SceneRun
+from creaselab.editing.scene.running import SceneRun, folder_for
 from creaselab.editing.scene.staging import Showing, Stage, Staged
 from creaselab.editing.wording import sentence
+from creaselab.scenes.cloth.cache import FOLDER, frame_path
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
@@ -44,8 +47,9 @@ class Made(NamedTuple):
 class Player:
     """Use it on the window's thread. `wake` is called, on any thread, when `update` should be."""
 
-    def __init__(self, editor: Editor, wake: Callable[[], None]) -> None:
-        self.editor, self._wake = editor, wake
+    def __init__(self, editor: Editor, wake: Callable[[], None], store: Path) -> None:
+        """`store` is the folder for the frames of cloth."""
+        self.editor, self._wake, self._store = editor, wake, store
         self.run: SceneRun | None = None
         self.count = self.number = 0
         """How many frames there are, and which is shown."""
@@ -88,7 +92,16 @@ class Player:
 
     @property
     def has_cloth(self) -> bool:
-        return False
+        return bool(self._design.scene and self._design.scene.is_cloth)
+
+    @property
+    def can_save(self) -> bool:
+        return bool(self.run and self.run.result and self.count and not self.run.only_reads)
+
+    def has(self, key: str) -> bool:
+        """Whether the scene that is shown has this key."""
+        scene = self.run.scene if self.run and self.shows_run else self._design.scene
+        return bool(scene and scene.given(key))
 
     @property
     def is_settled(self) -> bool:
@@ -99,13 +112,23 @@ class Player:
         """A line on how things stand, and whether it tells of a failure."""
         run, problem = self.run, self.made.problem if self.made else ""
         if run and not run.is_done:
-            return "Stopping" if run.is_cancelled else f"Running: {self.count:,} frames so far", False
+            return (
+                "Reading the frames"
+                if run.only_reads
+                else "Stopping"
+                if run.is_cancelled
+                else f"Running: {self.count:,} frames so far",
+                False,
+            )
         if problem := problem or (run.problem if run and not self.is_stale else ""):
-            return sentence(f"can't run: {problem}"), True
+            return sentence(f"can't {'show this frame' if self.shows_run else 'run'}: {problem}"), True
         if not run or not run.result:
-            return "The bodies as they are placed. Run assembles and loads them.", False
+            return "The bodies as they are placed. Run to see what becomes of them.", False
         if self.is_stale:
             return "The scene has changed since this run. Run it again.", False
+        if run.only_reads:
+            ending = "" if run.result.converged else ", which was stopped"
+            return f"{self.count:,} frames of an earlier run{ending}.", False
         if run.result.converged:
             return f"Finished, with {self.count:,} {'frame' if self.count == 1 else 'frames'}.", False
         if run.is_cancelled:
@@ -116,7 +139,7 @@ class Player:
     def caption(self) -> str:
         """Of what is shown."""
         if not self.run or not self.shows_run:
-            return "Before assembly"
+            return "Before the run"
         if self.finding is not None:
             return f"{self.findings[self.finding].name}: {self.findings[self.finding].value}"
         curve, (stage, values) = self.curve, self.run.rows[self.number]
@@ -132,8 +155,22 @@ class Player:
     def start(self, backend: Backend = "auto") -> None:
         earlier = self.curve
         self.forget()
-        self.run, self.earlier = SceneRun(self._design, backend, self._wake), earlier
+        self.run, self.earlier = SceneRun(self._design, backend, self._wake, self._store), earlier
         self._shows_run = self._follows = True
+
+    def read(self, folder: Path) -> None:
+        """Shows the frames that a run of this design left there."""
+        self.forget()
+        self.run = SceneRun(self._design, "auto", self._wake, self._store, folder)
+        self._shows_run = self._follows = True
+
+    def recall(self) -> None:
+        """Shows the frames that the editor still has of this very scene, if it has any."""
+        self.forget()
+        with suppress(InputError):  # The view says what is wrong with it.
+            folder = folder_for(standing_alone(self._design), self._store) if self.has_cloth else None
+            if folder and frame_path(folder / FOLDER, 0).exists():
+                self.read(folder)
 
     def cancel(self) -> None:
         if self.run:
@@ -230,7 +267,7 @@ class Player:
         if column := self._column if self._column in self.columns else next(iter(self.columns), None):
             by_fold = bool(run.scene.path and run.scene.path.control == "fold")
             self.curve = curves.curve_of(rows, column, by_fold, result.report if result else {})
-        if result and not self.findings:
+        if result and not (self.findings or run.only_reads):
             self.findings = tuple(curves.findings_of(result))
 
     def _make(self, wanted: Wanted, shape: Floats | None) -> None:
@@ -242,9 +279,11 @@ class Player:
                     Stage(source.scene if isinstance(source, SceneRun) else standing_alone(source)),
                 )
             stage = self._stage[1]
-            frame = source.frame(wanted.number) if isinstance(source, SceneRun) else stage.unassembled()
+            frame, problem = (
+                (source.frame(wanted.number), "") if isinstance(source, SceneRun) else stage.unassembled()
+            )
             frame = frame if shape is None else replace(frame, positions=shape)
-            self.made = Made(wanted, stage.staged(frame, wanted.showing))
+            self.made = Made(wanted, stage.staged(frame, wanted.showing), problem)
         except InputError as error:
             self.made = Made(wanted, None, str(error))
         except Exception as error:

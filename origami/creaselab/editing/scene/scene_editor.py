@@ -8,6 +8,7 @@ from dataclasses import replace
 from creaselab.design import Design
 from creaselab.editing.editor import Editor
 from creaselab.editing.scene import entries
+from creaselab.editing.scene.additions import with_obstacle, with_panel
 from creaselab.editing.scene.entries import OWN_BODY, WHOLE, Address
 from creaselab.editing.scene.fields import Row, rows_of, with_typed
 from creaselab.editing.scene.marks import Mark, mark_at, marks_of, moved_place, sheet_of
@@ -49,7 +50,17 @@ class SceneEditor:
 
     @property
     def problems(self) -> list[str]:
-        return [f"{mark.name}: {mark.problem}." for mark in self.marks if mark.problem]
+        problems = [f"{mark.name}: {mark.problem}." for mark in self.marks if mark.problem]
+        body = self.sheet and self.sheet.body
+        if (
+            body
+            and (file := body.mesh or body.solid)
+            and (self.editor.design.pattern.assignments != "B").any()
+        ):
+            problems.append(
+                f"The pattern is only the outline of {file.name}, so the scene has none of its creases."
+            )
+        return problems
 
     @property
     def can_delete(self) -> bool:
@@ -74,7 +85,7 @@ class SceneEditor:
         except InputError as error:
             self.editor.say(sentence(str(error)), failed=True)
             return self.editor.message
-        note = "".join(
+        note = " ".join(
             f"{name.replace('_', ' ').capitalize()} no longer applies, and was cleared." for name in dropped
         )
         self.editor.apply(Amend(lambda _: changed, note), row.label)
@@ -98,6 +109,12 @@ class SceneEditor:
 
     def add_table(self, key: str) -> None:
         self._amend(Address(key).noun, lambda design: entries.with_table(design, key))
+
+    def add_obstacle(self, kind: str) -> None:
+        self._amend("Obstacle", lambda design: with_obstacle(design, kind))
+
+    def add_panel(self) -> None:
+        self._amend("Body", with_panel)
 
     def set_all_creases(self) -> None:
         self._amend("Stiffness", lambda design: with_crease_setting(design, {}))

@@ -15,15 +15,19 @@ from creaselab.render.shot import Shape, Shot
 from creaselab.render.sketch import Sketcher
 from creaselab.render.strain import RAMP, strain_colours, strain_scale
 from creaselab.render.surface import Line
-from creaselab.scenes.frames import SceneFrame
+from creaselab.scenes.cloth.pictures import joined_with_obstacles
+from creaselab.scenes.frames import SceneFrame, SceneObstacle
+from creaselab.scenes.layout import numbered
 from creaselab.scenes.schema import Scene
 from creaselab.scenes.shapes import Trace, shapes_of
+from creaselab.scenes.structure import Structure
 from creaselab_lattice.locate import weights_in
 from creaselab_lattice.measure import triangle_strains
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.errors import InputError
 
 Colouring = Literal["paper", "strain", "sizing"]
-SOLID_COLOUR, OBSTACLE_COLOUR = (126, 184, 170), (168, 174, 186)
+SOLID_COLOUR = (126, 184, 170)
 HIDING_PIXELS = 4.0
 """How far in front of a mark a triangle must be to hide it."""
 MOST_SIGHT_TESTS = 3_000_000
@@ -62,6 +66,8 @@ class Staged(Shape):
     legend: Legend | None
     vertices: int
     """How many the bodies have."""
+    extent: Floats
+    """(n, 3) what the camera should take in: all but a floor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,29 +107,46 @@ class Stage:
         self._is_solid = np.array([body.is_solid for body in scene.bodies])
         self._sketcher: Sketcher | None = None
 
-    def unassembled(self) -> SceneFrame:
-        """The bodies as they are placed and meshed."""
-        from creaselab.scenes.structure import Structure
-
+    def unassembled(self) -> tuple[SceneFrame, str]:
+        """The bodies as they are placed and meshed, and why cloth can't start from there, if it can't."""
         structure = Structure.of(self.scene)
-        return SceneFrame("assembly", structure.placed, {}, structure.surface)
+        plain = SceneFrame("assembly", structure.placed, {}, structure.surface)
+        try:
+            return _first_of_cloth(structure) if self.scene.is_cloth else plain, ""
+        except InputError as error:
+            return replace(plain, obstacles=_obstacles_of(structure)), str(error)
 
     def staged(self, frame: SceneFrame, showing: Showing) -> Staged:
         mesh, positions = frame._mesh, frame.positions.astype(float)
-        paints = np.where(self._is_solid[frame.bodies, None], SOLID_COLOUR, -1)
-        legend = None
+        paints, legend = np.where(self._is_solid[frame.bodies, None], SOLID_COLOUR, -1), None
         if showing.colouring == "strain":
             legend = self._paint_strain(frame, paints)
+        elif showing.colouring == "sizing":
+            legend = self._paint_sizing(frame, paints)
+        obstacles = frame.obstacles if showing.obstacles else ()
+        extent = np.concatenate([positions, *(each.positions for each in obstacles if each.kind != "floor")])
+        if obstacles:
+            mesh, colours = joined_with_obstacles(frame)
+            positions, paints = mesh.rest, np.vstack([paints, colours])
         if not self._sketcher or self._sketcher.mesh is not mesh:
             self._sketcher = Sketcher(mesh)
         surface = self._sketcher.surface(positions)
         if showing.mesh:
-            surface = replace(surface, lines=np.maximum(surface.lines, Line.CREASE))
+            is_own = mesh.edges[:, 0] < len(frame.positions)
+            surface = replace(surface, lines=np.maximum(surface.lines, Line.CREASE * is_own))
         spots = tuple(self._spots(frame)) if showing.marks else ()
-        count = len(mesh.triangles)
-        return Staged(
-            mesh, surface, np.zeros(count), np.zeros(count, bool), paints, spots, legend, len(frame.positions)
-        )
+        blank = np.zeros(len(paints)), np.zeros(len(paints), bool)
+        return Staged(mesh, surface, *blank, paints, spots, legend, len(frame.positions), extent)
+
+    def _paint_sizing(self, frame: SceneFrame, paints: Ints) -> Legend | None:
+        """The finer, the darker, on one scale for every frame."""
+        if frame.sizing is None or not self.scene.remeshing:
+            return None
+        shortest, longest = self.scene.remeshing.limits(max(shape.size for shape in self._shapes))
+        fineness = np.log(longest / frame.sizing[frame.triangles, 0]).mean(axis=1)
+        paints[:] = strain_colours(fineness, np.log(longest / shortest) or 1)
+        stops = np.geomspace(longest, shortest, len(RAMP))
+        return Legend("Edge length wanted (mm)", tuple(f"{1000 * stop:.3g}" for stop in stops))
 
     def _paint_strain(self, frame: SceneFrame, paints: Ints) -> Legend | None:
         on_sheet = ~self._is_solid[frame.bodies]
@@ -145,6 +168,32 @@ class Stage:
                     yield Spot(
                         mark, frame.positions[vertices], trace.dimensions == 1 and not self._is_solid[body]
                     )
+
+
+def _first_of_cloth(structure: Structure) -> SceneFrame:
+    from creaselab.scenes.cloth.building import check_keys, cloth_of
+    from creaselab_lattice.remesh.sizing import wanted_lengths
+
+    check_keys(structure.scene)
+    cloth, moment, field = cloth_of(structure)
+    mesh = replace(moment.sheet.mesh, pattern_faces=cloth.face_bodies[moment.sheet.mesh.pattern_faces])
+    sizing = None if field is None else wanted_lengths(field)
+    return SceneFrame("assembly", moment.sheet.positions, {}, mesh, sizing, _obstacles_of(structure))
+
+
+def _obstacles_of(structure: Structure) -> tuple[SceneObstacle, ...]:
+    from creaselab.scenes.cloth.building import collider_of
+
+    size, found = max(part.shape.size for part in structure.parts), []
+    for key, given in numbered("obstacles", structure.scene.obstacles):
+        collider = collider_of(key, given, structure.placed, size)
+        form, pose = collider.form, collider.track.at(0.0)
+        found.append(
+            SceneObstacle(
+                collider.name, given.kind, form.points @ pose.rotation.T + pose.shift, form.triangles
+            )
+        )
+    return tuple(found)
 
 
 def _on_place(trace: Trace, flat: Floats, reach: float) -> Ints:

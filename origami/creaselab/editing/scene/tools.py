@@ -16,7 +16,7 @@ from creaselab.editing.pointer import POINT_OVER_LINE, UNSNAPPED
 from creaselab.editing.scene.entries import with_added
 from creaselab.editing.scene.marks import in_units
 from creaselab.scenes.outlines import SIDES, border_of, paper_of, side_of
-from creaselab.scenes.schema import Crease, Load, Place, Stitch, Support
+from creaselab.scenes.schema import Crease, Load, Place, ScenePin, Stitch, Support
 from creaselab.scenes.shapes import NEAR
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.contacts import cross
@@ -235,4 +235,5 @@ def choosing_tool(take: Callable[[Design, Floats, Floats, float], Design]) -> To
 STITCH = Tool("scene-stitch", "Stitch", _stitch)
 SUPPORT = _placing("support", "supports", lambda _, place: Support(**place))
 LOAD = _placing("load", "loads", _first_load)
+PIN = _placing("pin", "pins", lambda _, place: ScenePin(**place))
 STIFFNESS = Tool("scene-stiffness", "Stiffness", _stiffness)

@@ -30,6 +30,12 @@ LONGEST_FILM = 20.0
 
 def with_obstacles(frame: SceneFrame) -> tuple[Surface, Pixels]:
     """One surface whose first triangles are the frame's, and (t, 3) the colours of the others."""
+    mesh, colours = joined_with_obstacles(frame)
+    return build_surface(mesh, mesh.rest), colours
+
+
+def joined_with_obstacles(frame: SceneFrame) -> tuple[MeshInSpace, Pixels]:
+    """Its `rest` is where the frame has them all."""
     mesh, positions, colours = frame._mesh, frame.positions, [np.empty((0, 3), np.uint8)]
     tables = {name: [getattr(mesh, name)] for name in ("triangles", "edges", "edge_triangles", "assignments")}
     for obstacle in frame.obstacles:
@@ -56,7 +62,7 @@ def with_obstacles(frame: SceneFrame) -> tuple[Surface, Pixels]:
         curved=False,
         rest=positions,
     )
-    return build_surface(whole, positions), np.concatenate(colours)
+    return whole, np.concatenate(colours)
 
 
 def draw_frames(frames: Sequence[SceneFrame], view: View) -> Iterator[Image]:
