@@ -31,8 +31,6 @@ class Routed(NamedTuple):
     route: str = ""
     """Empty without contact."""
     blocked: tuple[Block, ...] = ()
-    touches: tuple[tuple[int, int], ...] = ()
-    """Pairs of vertices that end in one place."""
 
 
 def fold_with_contact(
@@ -62,7 +60,7 @@ def fold_with_contact(
         return first
     built = by_layers(design, sheet, fractions, 1 / max(refine, 1), told)
     if built.frames:
-        return judged(built.frames, "layer-order")._replace(touches=built.touches)
+        return judged(built.frames, "layer-order")
     return with_note(first or forward(), built.trouble)
 
 

@@ -132,7 +132,7 @@ def fold_many(
     paths, used, note = run_on(backend, solver, at_once, work)
     seconds = (time.perf_counter() - began) / len(sheets)
     return [
-        model_of(design, path.frames, solver, used, note, seconds, path.route, path.blocked, path.touches)
+        model_of(design, path.frames, solver, used, note, seconds, path.route, path.blocked)
         for design, path in zip(loaded, paths, strict=True)
     ]
 

@@ -96,7 +96,6 @@ def model_of(
     seconds: float,
     route: str = "",
     blocked: Sequence[Block] = (),
-    touches: tuple[tuple[int, int], ...] = (),
 ) -> Model:
     last, mesh, seams = frames[-1], frames[-1].sheet.mesh, frames[-1].sheet.seams
     positions, percents = (
@@ -122,7 +121,7 @@ def model_of(
         adaptive=last.sheet.adapted,
         route=route,
         blocked=tuple((*block.place, *block.against) for block in blocked),
-        touches=touches,
+        touches=last.sheet.touches,
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
         **measures,

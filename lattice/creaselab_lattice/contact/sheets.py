@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Block(NamedTuple):
 def paper_contact(sheet: Sheet, friction: float = PAPER_FRICTION) -> Contact:
     start = parted(sheet)
     surface = Surface.of(start, sheet.mesh.triangles, sheet.material.thickness)
+    if sheet.touches:
+        surface = replace(surface, welds=np.array(sheet.touches))
     if sheet.seams:
         surface = surface.stitched(sheet.seams.pairs, sheet.seams.rest_lengths)
     return Contact(surface, sheet.lattice, friction)

@@ -15,13 +15,16 @@ from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.seams import Seams, bowed
 from creaselab_lattice.terms.arms import Arm
+from creaselab_lattice.terms.stitches import stitches
 from creaselab_lattice.triangulation import Triangulation
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 
 Progress = Callable[[float], None]
 """Is told often what share of the work is done. It may raise an exception to cancel."""
 
 LEAST_STIFFENING, MOST_STIFFENING = 1.5, 8.0
+TIE = 1e9
+"""Between tips that touch, in units of the lattice's own stiffness."""
 STRAIN_EXPONENT = 1.5
 """Strain falls about as firmness to the power -1 / this, since a firmer sheet also bears more load."""
 
@@ -40,6 +43,8 @@ class Sheet:
     seams: Seams | None = None
     adapted: bool = False
     """Whether the mesh was refined where a trial fold bent it."""
+    touches: tuple[tuple[int, int], ...] = ()
+    """Pairs of vertices that are held in one place. Contact counts each pair as one vertex."""
 
     @staticmethod
     def of(
@@ -59,6 +64,14 @@ class Sheet:
     def holding(self, holds: Holds) -> Sheet:
         """For a sheet that nothing holds yet."""
         return replace(self, lattice=held(self.lattice, self.mesh, holds), holds=holds)
+
+    def touching(self, pairs: Ints) -> Sheet:
+        """For a shape in which the pairs (n, 2) coincide. No barrier can tell their sides, so they are tied."""
+        if not len(pairs):
+            return self
+        ties = stitches(pairs, np.full(len(pairs), TIE * self.lattice.stiffness), np.zeros(len(pairs)))
+        lattice = replace(self.lattice, terms=(*self.lattice.terms, ties))
+        return replace(self, lattice=lattice, touches=tuple(map(tuple, pairs.tolist())))
 
     def on(self, mesh: Triangulation, reinforcement: Floats | float = 1.0) -> Sheet:
         """The same paper, sewn and held in the same way, on another mesh."""

@@ -169,5 +169,5 @@ def _posed_paper(
         ]
         return folded._replace(frames=[*map(without_crossings, frames)] if contact else frames)
 
-    (frames, route, blocked, _), used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
+    (frames, route, blocked), used, note = run_on(backend, "equilibrium", len(sheet.mesh.points), work)
     return model_of(design, frames, "equilibrium", used, note, clock.perf_counter() - began, route, blocked)

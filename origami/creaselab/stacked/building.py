@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -27,9 +26,10 @@ TIGHT_SHARE = 0.1
 GAP_MARGIN = 1.08
 STRAIN_ALLOWANCE, LEAST_ALLOWANCE, MOST_ALLOWANCE = 2.5, 0.002, 0.05
 """Paper that wraps a stack has further to go than the stack. It may stretch by this many strain limits."""
-SLOPE_SHARE, PLAN_SHARE = 0.78, 0.035
-"""Of the allowance: what the steepest slope takes, and the typical strain of drawing layers back."""
-MOST_REPAIRS = 4
+USUAL_SHARE, PRESSED_SHARE, PLAN_SHARE = 0.85, 0.97, 0.035
+"""Of the allowance: the worst strain, that in a thick stack, and the typical strain of drawing layers back."""
+LET_GO, ROOM_EFFORTS = 0.7, (0.03, 3.0)
+MOST_ATTEMPTS, ORDER_GROWTH = 5, 4.0
 ROUNDING = 1e-13
 
 
@@ -42,34 +42,52 @@ class Stack:
     """(n, 2) vertices that lie in one place, because their tips can't be parted without tearing."""
     crossed: bool
     """Whether some layers could not be put in order."""
-    trouble: str
+    rooms: Floats
+    """(T,) from each triangle's centre to the next layer, as a share of the sheet's diagonal."""
+    trouble: str = ""
     """What falls short, if anything."""
+
+    @property
+    def tight(self) -> float:
+        """The share of the area that has less room than `GAP`."""
+        return float(self.mesh.areas[self.rooms < GAP].sum() / self.mesh.areas.sum())
 
 
 def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack:
     """`spacing` is the length of the longer lattice edges, as a share of the sheet's size."""
-    design = model.design
+    design, material = model.design, model.design.material
     flat = Flattened.of(model, matching_mesh(model._solver.reflection, design.sheet_size, spacing))
-    allowance = max(STRAIN_ALLOWANCE * design.material.strain_limit, LEAST_ALLOWANCE)
-    aims = Aims(
-        room=GAP_MARGIN * GAP * flat.mesh.diagonal / flat.size,
-        thickness=design.material.thickness / flat.size,
-        steepest=math.sqrt(2 * SLOPE_SHARE * min(allowance, MOST_ALLOWANCE)),
-    )
-    strain = PLAN_SHARE * min(allowance, MOST_ALLOWANCE)
-    plan = Plan.of(flat)
-    for repair in range(MOST_REPAIRS + 1):
-        plan, overlay = drawn_back(plan, strain, poll)
+    allowance = float(np.clip(STRAIN_ALLOWANCE * material.strain_limit, LEAST_ALLOWANCE, MOST_ALLOWANCE))
+    room = GAP_MARGIN * GAP * flat.mesh.diagonal / flat.size
+    aims, plan = Aims(room, material.thickness / flat.size, USUAL_SHARE * allowance), Plan.of(flat)
+    best, pressed = None, False
+    for _ in range(MOST_ATTEMPTS):
+        plan, overlay = drawn_back(plan, PLAN_SHARE * allowance, poll)
         heights = lifted(plan.flat, plan.points, overlay, aims, poll)
         unordered: Ints = np.empty((0, 2), np.intp)
         if overlay.settle(heights):
             unordered = crossed_rooms(overlay, heights).triangles
             heights = lifted(plan.flat, plan.points, overlay, aims, poll)
-        crossed = crossed_rooms(overlay, heights)
-        if not len(crossed.rows) or len(overlay.conflicts()) or repair == MOST_REPAIRS:
+        stack = stack_of(plan, overlay, heights, allowance)
+        best = min(stack, best or stack, key=lambda each: (each.crossed, bool(each.trouble), each.tight))
+        too_tight = stack.tight >= TIGHT_SHARE and not pressed
+        if len(overlay.conflicts()) or not (stack.crossed or too_tight):
             break
-        plan = repaired(plan, crossed, unordered)
-    return stack_of(plan, overlay, heights, allowance)
+        if stack.crossed:
+            plan = repaired(plan, crossed_rooms(overlay, heights), unordered)
+            aims = replace(aims, order_effort=aims.order_effort * ORDER_GROWTH)
+        if too_tight:
+            aims, pressed = pressed_for_room(aims, stack, allowance), True
+    return best or stack
+
+
+def pressed_for_room(aims: Aims, stack: Stack, allowance: float) -> Aims:
+    """Uses all the strain that is allowed, and lets the tightest paper go so that the rest has its room."""
+    order = np.argsort(stack.rooms)
+    shares = np.empty(len(order))
+    shares[order] = stack.mesh.areas[order].cumsum() / stack.mesh.areas.sum()
+    efforts = np.where(shares < LET_GO * TIGHT_SHARE, *ROOM_EFFORTS)
+    return replace(aims, strain=PRESSED_SHARE * allowance, directions=2 * aims.directions, room_effort=efforts)
 
 
 def crossed_rooms(overlay: Overlay, heights: Floats) -> Rooms:
@@ -99,36 +117,32 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
     positions = np.column_stack([plan.places, heights[flat.joints]]) * flat.size
     firsts = np.unique(flat.joints, return_index=True)[1][flat.joints]
     others = np.flatnonzero(firsts != np.arange(len(firsts)))
-    conflicts = overlay.conflicts().reshape(-1, 2)[:, 1]
-    crossed = np.r_[conflicts, crossed_rooms(overlay, heights).triangles[:, 0]]
-
-    # A second opinion, from code that knows nothing of plans and orders.
-    pierced = count_crossings(positions, mesh.triangles, mesh.edges, ROUNDING * mesh.diagonal)
 
     centres, rooms = Rooms.at_centres(overlay), np.full(len(mesh.triangles), np.inf)
     upright = abs(triangle_normals(mesh, positions)[centres.triangles[:, 1], 2])
-    np.minimum.at(
-        rooms, centres.triangles[:, 0], centres.rows.of(heights) * upright * flat.size / mesh.diagonal
-    )
-    tight, strains = mesh.areas[rooms < GAP].sum() / mesh.areas.sum(), triangle_strains(mesh, positions)
+    np.minimum.at(rooms, centres.triangles[:, 0], centres.rows.of(heights) * upright)
+    rooms *= flat.size / mesh.diagonal
+    crossed = np.r_[overlay.conflicts()[1::2], crossed_rooms(overlay, heights).triangles[:, 0]]
+    # A second opinion, from code that knows nothing of plans and orders.
+    pierced = count_crossings(positions, mesh.triangles, mesh.edges, ROUNDING * mesh.diagonal)
+    stack = Stack(mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), rooms)
+    return replace(stack, trouble=trouble_with(stack, int(np.r_[crossed, rooms.argmin()][0]), allowance))
 
-    def place(triangle: np.intp) -> str:
+
+def trouble_with(stack: Stack, tightest: int, allowance: float) -> str:
+    mesh, strains = stack.mesh, triangle_strains(stack.mesh, stack.positions)
+
+    def place(triangle: int) -> str:
         x, y = mesh.points[mesh.triangles[triangle]].mean(axis=0) / mesh.scale + mesh.origin
         return f"({x:.4g}, {y:.4g})"
 
-    trouble = ""
-    if len(crossed) or pierced or rooms.min() <= TOUCHING:
-        where = place(crossed[0] if len(crossed) else rooms.argmin())
-        trouble = f"the layers at {where} can't be parted without tearing"
-    elif strains.max() > allowance:
-        trouble = (
-            f"parting the layers stretches the paper by {strains.max():.1%} at {place(strains.argmax())}"
+    if stack.crossed or stack.rooms.min() <= TOUCHING:
+        return f"no way was found to part the layers at {place(tightest)}"
+    if strains.max() > allowance:
+        return f"parting the layers stretches the paper by {strains.max():.2%} at {place(int(strains.argmax()))}"
+    if stack.tight >= TIGHT_SHARE:
+        return (
+            f"the stack is too thick for the creases that wrap it, as at {place(tightest)}: "
+            f"{stack.tight:.1%} of the paper has under {1e3 * GAP * mesh.diagonal:.2g} mm of room"
         )
-    elif tight >= TIGHT_SHARE:
-        trouble = (
-            f"the stack is too thick for the creases that wrap it, as at {place(rooms.argmin())}: "
-            f"{tight:.1%} of the paper has under {1e3 * GAP * mesh.diagonal:.2g} mm of room"
-        )
-    return Stack(
-        mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), trouble
-    )
+    return ""

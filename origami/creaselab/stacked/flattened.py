@@ -95,7 +95,8 @@ class Flattened:
 
     @cached_property
     def areas(self) -> Floats:
-        return self.mesh.areas / self.size**2
+        """(T,) shares of the whole."""
+        return self.mesh.areas / float(self.mesh.areas.sum())
 
     @cached_property
     def weights(self) -> Floats:

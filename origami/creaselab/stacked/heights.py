@@ -20,10 +20,10 @@ from creaselab_mesh.arrays import Floats, Ints
 LEAST_ROOM, LEAST_CENTRE_ROOM = 2e-8, 2.5e-6
 SPRING_BACK = 0.01
 """The typical slope that the pressure between the layers gives them, which opens every crease a little."""
-SLOPE_DIRECTIONS = 8
+LEAST_SLOPE = 0.02
+"""What a triangle may have, however much its plan strains it."""
 BENDING, STAYING = 0.3, 1e-2
-ORDER_WORTH, SLOPE_WORTH = 300.0, 30.0
-ROOM_WORTH, THICKNESS_WORTH = 0.1, 3e-4
+ORDER_WORTH, STRAIN_WORTH, ROOM_WORTH, THICKNESS_WORTH = 300.0, 100.0, 0.1, 3e-4
 """The energy that is spent on each aim before it is given up."""
 
 
@@ -33,7 +33,13 @@ class Aims:
     """What the layers need between them, away from the creases."""
     thickness: float
     """What they take where that is easy."""
-    steepest: float
+    strain: float
+    """The most that slope and plan together may stretch a triangle."""
+    directions: int = 8
+    """In which that is checked. More of them waste less."""
+    order_effort: float = 1.0
+    room_effort: Floats | float = 1.0
+    """Multiples of the usual worth; the second may be one for each triangle."""
 
 
 class Rooms(NamedTuple):
@@ -65,22 +71,31 @@ def lifted(flat: Flattened, points: Floats, overlay: Overlay, aims: Aims, poll: 
         bends(flat, points, gradients),
         staying(len(points), STAYING),
     ]
-    turns = np.linspace(0, 2 * np.pi, SLOPE_DIRECTIONS, endpoint=False)
-    rises = (gradients @ np.array([np.cos(turns), np.sin(turns)])).transpose(0, 2, 1)
-    slopes = Rows(triangles.repeat(len(turns), axis=0), rises.reshape(-1, 3))
-    pressure, firm = SPRING_BACK**2 / len(corners), ORDER_WORTH / len(triangles) / aims.room
-    areas = flat.areas[centres.triangles[:, 0]]
+    pressure = SPRING_BACK**2 / len(corners)
+    firm = ORDER_WORTH * aims.order_effort / len(triangles) / aims.room
+    owners = centres.triangles[:, 0]
+    areas, efforts = flat.areas[owners], (flat.areas * aims.room_effort)[owners]
     limits = [
         Limits(corners, LEAST_ROOM, firm, pressure),
         Limits(centres.rows, LEAST_CENTRE_ROOM, firm, pressure),
-        Limits(centres.rows, aims.room, ROOM_WORTH * areas / aims.room, pressure),
-        Limits(slopes, -aims.steepest * np.cos(np.pi / len(turns)), SLOPE_WORTH / len(triangles), pressure),
+        Limits(centres.rows, aims.room, ROOM_WORTH * efforts / aims.room, pressure),
+        Limits(*slopes(flat, points, aims), STRAIN_WORTH / len(triangles), pressure),
     ]
     if aims.thickness > aims.room:
         limits.append(
             Limits(centres.rows, aims.thickness, THICKNESS_WORTH * areas / aims.thickness, pressure)
         )
     return minimise(len(points), springs, limits, aims.room, poll)
+
+
+def slopes(flat: Flattened, points: Floats, aims: Aims) -> tuple[Rows, Floats]:
+    """Each triangle's slope in each direction, and the least that keeps it within the strain."""
+    turns = np.linspace(0, 2 * np.pi, aims.directions, endpoint=False)
+    rises = (gradients_of(flat.corners) @ np.array([np.cos(turns), np.sin(turns)])).transpose(0, 2, 1)
+    spare = (1 + aims.strain) ** 2 - ((rises @ points[flat.triangles]) ** 2).sum(axis=2)
+    # The polygon of limits must fit inside the ellipse.
+    steepest = np.sqrt(np.maximum(spare, LEAST_SLOPE**2)) * np.cos(np.pi / aims.directions)
+    return Rows(flat.triangles.repeat(aims.directions, axis=0), rises.reshape(-1, 3)), -steepest.ravel()
 
 
 def bends(flat: Flattened, points: Floats, gradients: Floats) -> Springs:

@@ -27,7 +27,8 @@ from creaselab_mesh.pattern import find_pairs
 SNAPS = (4e-4, 1e-4, 1e-5, 1e-7)
 """Folded edges closer than this share of the sheet share their points. The next is tried if that tangles."""
 CHORD_ROUNDS = 4
-MOST_TRIANGLES = 120_000
+MOST_PAIRS = 4_000_000
+"""Of triangles over one another. Time and memory grow with this."""
 TANGLED = "the folded edges are too tangled to mesh"
 
 
@@ -146,8 +147,9 @@ def unfolded(reflection: Reflection, tracing: Tracing, snap: float) -> Unfolded:
     named = np.column_stack([owners.repeat(2), tracing.pieces[bounding].ravel()])
     triangles = constrained_delaunay(tracing.points, tracing.pieces[distinct_edges(tracing.pieces)[0]])
     faces, under = faces_over(tracing, triangles, owners, bounding)
-    if len(faces) > MOST_TRIANGLES:
-        raise TooIntricateError(f"its layers would need over {MOST_TRIANGLES:,} triangles")
+    depths = np.bincount(under)
+    if depths @ depths > MOST_PAIRS:
+        raise TooIntricateError(f"there are too many layers to part, up to {depths.max()} in one stack")
     plan_sides = sides_of(triangles[under])
     wanted = np.column_stack([faces.repeat(6), plan_sides.ravel()])
     found = find_pairs(named, wanted)

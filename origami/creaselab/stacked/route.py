@@ -22,14 +22,14 @@ from creaselab_mesh.pattern import find_pairs
 
 TYPICAL_ITERATIONS = 50
 SEARCH_SECONDS = 20.0
+FIRMNESS = 1e4
+"""For a solver that carries on from the model: about what keeps a thick stack in shape."""
 
 
 class Built(NamedTuple):
     frames: list[Frame]
     """None at all if no model without crossings was found."""
     trouble: str
-    touches: tuple[tuple[int, int], ...] = ()
-    """Pairs of vertices that end in one place."""
 
 
 def why_not_by_layers(design: Design, sheet: Sheet, fraction: float) -> str:
@@ -66,9 +66,6 @@ def by_layers(
         positions, np.zeros_like(positions), fold_angles_towards(stack.mesh, positions, fraction)[hinges]
     )
     flat = Frame(sheet, replace(State.at_rest(sheet.lattice), positions=parted(sheet)), 0.0, TRUE_BENDING, 0)
-    last = Frame(sheet, state, fraction, TRUE_BENDING, tally.done, stack.trouble)
-    return Built(
-        [flat, last] if len(fractions) > 1 else [last],
-        stack.trouble,
-        tuple(map(tuple, stack.touches.tolist())),
-    )
+    firmness = min(FIRMNESS, sheet.lattice.full_firmness)
+    last = Frame(sheet.touching(stack.touches), state, fraction, firmness, tally.done, stack.trouble)
+    return Built([flat, last] if len(fractions) > 1 else [last], stack.trouble)
