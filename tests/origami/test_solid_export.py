@@ -39,7 +39,10 @@ MODELS = {
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_format_holds_one_watertight_solid(name, tmp_path):
-    model, paths = MODELS[name](), [tmp_path / f"solid{suffix}" for suffix in (".stl", ".obj", ".glb", ".gltf")]
+    model, paths = (
+        MODELS[name](),
+        [tmp_path / f"solid{suffix}" for suffix in (".stl", ".obj", ".glb", ".gltf")],
+    )
     model.save(*paths, solid=THICKNESS)
     area = trimesh.Trimesh(model.positions, model.triangles, process=False).area
     for path in paths:
@@ -53,7 +56,10 @@ def test_every_format_holds_one_watertight_solid(name, tmp_path):
 def test_it_keeps_its_thickness_up_to_a_fold(percent, tmp_path):
     model = creaselab.fold(strip([3, 2], "V"), percent, refine=0)
     model.save(tmp_path / "solid.obj", solid=THICKNESS)
-    sheet, solid = trimesh.Trimesh(model.positions, model.triangles, process=False), read(tmp_path / "solid.obj")
+    sheet, solid = (
+        trimesh.Trimesh(model.positions, model.triangles, process=False),
+        read(tmp_path / "solid.obj"),
+    )
     shares = np.eye(3) * 0.97 + 0.01
     points, normals = (shares @ sheet.triangles).reshape(-1, 3), sheet.face_normals.repeat(3, axis=0)
     for side in (-1, 1):

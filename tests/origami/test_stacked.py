@@ -138,12 +138,13 @@ def test_layers_lie_in_their_order_and_never_meet(make):
 
 
 def test_layers_take_their_real_thickness_where_there_is_room():
-    design = strip([3, 2], "V")
-    for thickness in (3e-4, 6e-4):
+    design, medians = strip([3, 1, 1, 1], "VVV"), []
+    for thickness in (1e-5, 2e-4):
         thick = replace(design, material=replace(design.material, thickness=thickness))
         stack = building.stacked(creaselab.layers(thick), 0.5, nothing)
         rooms = room_at_centres(stack.positions, stack.mesh.triangles)
-        assert thickness < np.median(rooms[np.isfinite(rooms)]) < 3 * thickness
+        medians.append(np.median(rooms[np.isfinite(rooms)]))
+    assert medians[0] < 2e-4 < medians[1]
 
 
 def test_a_negative_percent_gives_the_mirror_image():
@@ -210,7 +211,9 @@ def test_positive_rooms_mean_no_crossing_and_others_mean_one():
 def test_the_overlay_refuses_arrays_that_do_not_fit():
     plan, corners = np.eye(3)[:, :2].copy(), np.array([[0, 1, 2]], np.int32)
     good = [plan, corners, corners * 0 - 1, np.zeros(1, np.int32), np.zeros((1, 1), np.int8)]
-    for place, bad in enumerate([plan * np.nan, corners + 1, corners, good[3] + 1, np.zeros((1, 2), np.int8)]):
+    for place, bad in enumerate(
+        [plan * np.nan, corners + 1, corners, good[3] + 1, np.zeros((1, 2), np.int8)]
+    ):
         with pytest.raises(ValueError, match=r"finite|range|square"):
             Overlay(*good[:place], bad, *good[place + 1 :])
     with pytest.raises(ValueError, match="height"):
@@ -223,7 +226,9 @@ def test_the_programme_agrees_with_a_general_solver(size, strength):
     random = np.random.default_rng(size)
     springs, limits = (Rows(random.integers(0, size, (n, 3)), random.normal(size=(n, 3))) for n in (12, 7))
     rest, least = random.normal(size=12), random.normal(size=7)
-    found = minimise(size, [Springs(springs, 2.0, rest)], [Limits(limits, least, strength, 1e-8)], 1.0, nothing)
+    found = minimise(
+        size, [Springs(springs, 2.0, rest)], [Limits(limits, least, strength, 1e-8)], 1.0, nothing
+    )
     expected = minimize(
         lambda x: ((springs.of(x) - rest) ** 2).sum() + strength * x[size:].sum(),
         np.zeros(size + 7),

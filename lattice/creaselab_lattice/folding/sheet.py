@@ -23,8 +23,8 @@ Progress = Callable[[float], None]
 """Is told often what share of the work is done. It may raise an exception to cancel."""
 
 LEAST_STIFFENING, MOST_STIFFENING = 1.5, 8.0
-TIE = 1e9
-"""Between tips that touch, in units of the lattice's own stiffness."""
+TIE = 1e12
+"""Between tips that touch, in units of the lattice's own stiffness. If they slip, they cross."""
 STRAIN_EXPONENT = 1.5
 """Strain falls about as firmness to the power -1 / this, since a firmer sheet also bears more load."""
 
@@ -66,7 +66,7 @@ class Sheet:
         return replace(self, lattice=held(self.lattice, self.mesh, holds), holds=holds)
 
     def touching(self, pairs: Ints) -> Sheet:
-        """For a shape in which the pairs (n, 2) coincide. No barrier can tell their sides, so they are tied."""
+        """For a shape in which the pairs (n, 2) coincide. No barrier can part those, so they are tied."""
         if not len(pairs):
             return self
         ties = stitches(pairs, np.full(len(pairs), TIE * self.lattice.stiffness), np.zeros(len(pairs)))

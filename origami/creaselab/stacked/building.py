@@ -27,7 +27,7 @@ GAP_MARGIN = 1.08
 STRAIN_ALLOWANCE, LEAST_ALLOWANCE, MOST_ALLOWANCE = 2.5, 0.002, 0.05
 """Paper that wraps a stack has further to go than the stack. It may stretch by this many strain limits."""
 USUAL_SHARE, PRESSED_SHARE, PLAN_SHARE = 0.85, 0.97, 0.035
-"""Of the allowance: the worst strain, that in a thick stack, and the typical strain of drawing layers back."""
+"""Of the allowance: the worst strain, that in a thick stack, and the typical one of drawing layers back."""
 LET_GO, ROOM_EFFORTS = 0.7, (0.03, 3.0)
 MOST_ATTEMPTS, ORDER_GROWTH = 5, 4.0
 ROUNDING = 1e-13
@@ -87,7 +87,13 @@ def pressed_for_room(aims: Aims, stack: Stack, allowance: float) -> Aims:
     shares = np.empty(len(order))
     shares[order] = stack.mesh.areas[order].cumsum() / stack.mesh.areas.sum()
     efforts = np.where(shares < LET_GO * TIGHT_SHARE, *ROOM_EFFORTS)
-    return replace(aims, strain=PRESSED_SHARE * allowance, directions=2 * aims.directions, room_effort=efforts)
+    return replace(
+        aims,
+        thickness=0.0,
+        strain=PRESSED_SHARE * allowance,
+        directions=2 * aims.directions,
+        room_effort=efforts,
+    )
 
 
 def crossed_rooms(overlay: Overlay, heights: Floats) -> Rooms:
@@ -125,7 +131,9 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
     crossed = np.r_[overlay.conflicts()[1::2], crossed_rooms(overlay, heights).triangles[:, 0]]
     # A second opinion, from code that knows nothing of plans and orders.
     pierced = count_crossings(positions, mesh.triangles, mesh.edges, ROUNDING * mesh.diagonal)
-    stack = Stack(mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), rooms)
+    stack = Stack(
+        mesh, positions, np.column_stack([firsts[others], others]), bool(len(crossed) or pierced), rooms
+    )
     return replace(stack, trouble=trouble_with(stack, int(np.r_[crossed, rooms.argmin()][0]), allowance))
 
 
@@ -139,7 +147,9 @@ def trouble_with(stack: Stack, tightest: int, allowance: float) -> str:
     if stack.crossed or stack.rooms.min() <= TOUCHING:
         return f"no way was found to part the layers at {place(tightest)}"
     if strains.max() > allowance:
-        return f"parting the layers stretches the paper by {strains.max():.2%} at {place(int(strains.argmax()))}"
+        return (
+            f"parting the layers stretches the paper by {strains.max():.2%} at {place(int(strains.argmax()))}"
+        )
     if stack.tight >= TIGHT_SHARE:
         return (
             f"the stack is too thick for the creases that wrap it, as at {place(tightest)}: "

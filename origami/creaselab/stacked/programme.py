@@ -24,7 +24,7 @@ TO_THE_BOUNDARY = 0.99
 """The share of the way to the nearest limit that a step may go."""
 SHORT_STEP = 0.1
 """If the corrected step can go only this far, the plain one is tried."""
-FIRST_LEVEL, LAST_LEVEL = 1e3, 1.3
+FIRST_LEVEL, LAST_MISFIT = 1e3, 0.1
 ROUNDING = 1e-13
 """The share of the diagonal that is added to it, against rounding."""
 
@@ -147,6 +147,10 @@ class Balance(NamedTuple):
         """How many times harder the limits push than they will in the end."""
         return float(((self.slack * self.force + self.shortfall * self.reserve) / pressure).mean() / 2)
 
+    def misfit(self, pressure: Floats) -> float:
+        """By what share a typical limit pushes harder or softer than it will in the end."""
+        return float(abs(self.slack * self.force / pressure - 1).mean())
+
 
 class Newton:
     """Steps towards given products of slack and force, and of shortfall and reserve."""
@@ -218,6 +222,6 @@ def minimise(
             plain = newton.step(target, target)
             step, shares = max((step, shares), (plain, at.shares_of(plain)), key=lambda each: min(each[1]))
         at = at.after(step, *shares)
-        if shares[0] == 1 and shares[1] > 1 / 2 and level < LAST_LEVEL:
+        if min(shares) == 1 and at.misfit(pressure) < LAST_MISFIT:
             break
     return at.unknowns
