@@ -86,7 +86,13 @@ def outline(
     strokes = np.asarray(shapely.linestrings(spans))
     tree = shapely.STRtree(strokes)
     line, crossed = tree.query(strokes[count:], "crosses")
-    crossings = shapely.get_coordinates(shapely.intersection(strokes[count + line], strokes[crossed]))
+    one, other = strokes[count + line], strokes[crossed]
+    # Two that meet at an end need no other point. Along a slanted edge, rounding would give one anywhere.
+    apart = ~(
+        shapely.dwithin(shapely.boundary(one), other, SNAP)
+        | shapely.dwithin(one, shapely.boundary(other), SNAP)
+    )
+    crossings = shapely.get_coordinates(shapely.intersection(one[apart], other[apart]))
     divisions = [np.linspace(a, b, (number or 1) + 1) for (a, b), number in zip(ends, pieces, strict=True)]
     wanted = np.vstack([given, *divisions, crossings])
     # Beyond the pattern's square nothing is on the paper.

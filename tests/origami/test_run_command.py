@@ -70,7 +70,8 @@ def test_the_kresling_example_is_rolled_from_flat_and_has_a_second_stable_state(
     # Soft creases move it a little from where a truss has it.
     assert 1 - curve["displacement"][rises[-1] + 2] / height == pytest.approx(0.719687 / 1.5, abs=0.03)
     assert len(list(tmp_path.glob("states/*.obj"))) >= 2
-    assert json.loads((tmp_path / "report.json").read_text())["notes"] == []
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["notes"], report["crossings"]) == ([], 0)
 
 
 @pytest.mark.parametrize(("failure", "status"), [(PathError("it broke"), 1), (KeyboardInterrupt(), 130)])

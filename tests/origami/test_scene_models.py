@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 import creaselab
 from creaselab import InputError, Scene
 from creaselab.editing.exporting import export_model, export_pattern
+from creaselab.scenes.structure import Structure
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BARS = {"rectangle": [0.1, 0.1], "membrane": "bars", "bar_stiffness": 1e3}
@@ -113,6 +114,16 @@ def test_a_lapped_tube_is_round_and_is_pressed_as_a_ring():
     assert np.ptp(result.frames[1].positions[:, :2], axis=0) == pytest.approx([2 * radius] * 2, rel=0.01)
     squeeze = (math.pi / 4 - 2 / math.pi) * 1e-3 * radius**3 / rigidity
     assert result.curve["displacement"][-1] == pytest.approx(squeeze, rel=0.03)
+
+
+@pytest.mark.parametrize("lean", [0.013, 0.029, 0.047])
+def test_every_vertex_of_a_slanted_seam_is_stitched(lean):
+    outline = np.array([[0, 0], [0.1, 0], [0.1 + lean, 0.05], [lean, 0.05]])
+    seam = {"between": [{"along": outline[[0, 3]]}, {"along": outline[[1, 2]]}]}
+    structure = Structure.of(Scene(bodies=[{"outline": outline}], stitches=[seam]))
+    x, y = structure.surface.points.T
+    on_seam = np.isclose(np.abs(x - lean * y / 0.05 - 0.05), 0.05)
+    assert np.flatnonzero(on_seam).tolist() == sorted(structure.seams.pairs.ravel())
 
 
 def slit(*line):
