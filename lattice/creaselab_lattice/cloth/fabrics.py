@@ -30,11 +30,11 @@ class Fabric(NamedTuple):
         return Material("fabric", self.thickness, self.grammage, modulus, 0.0, self.bending / CREASE_LENGTH)
 
 
-# Estimates for woven cloth of each weight. The stretch is that on the bias, which decides how it drapes.
+# Estimates for woven cloth of each weight. The stretch is twice the stiffness in shear.
 FABRICS = MappingProxyType(
     {
-        "silk": Fabric(0.06, 60.0, 1.5e-6, 0.15e-3),
-        "cotton": Fabric(0.14, 200.0, 1e-5, 0.3e-3),
-        "denim": Fabric(0.40, 800.0, 1e-4, 0.8e-3),
+        "silk": Fabric(0.06, 30.0, 1.5e-6, 0.15e-3),
+        "cotton": Fabric(0.14, 100.0, 1e-5, 0.3e-3),
+        "denim": Fabric(0.40, 350.0, 1e-4, 0.8e-3),
     }
 )

@@ -24,9 +24,11 @@ from creaselab_lattice.terms.term import Term
 from creaselab_mesh.arrays import Bools, Floats
 
 MOST_HALVINGS = 7
-ACCURACY = 0.1
+ACCURACY = 0.7
 """m/s^2: a step has converged when Newton's next move is what this error in acceleration would give."""
-ROUGH, FAILED = 30.0, 1000.0
+LARGEST_MISS = 3e-4
+"""Of the sheet's diagonal: the most that this move may be, however long the step."""
+ROUGH, FAILED = 10.0, 100.0
 """Multiples of that energy: enough to find the contacts by, and too much to go on from."""
 MOST_ITERATIONS, MOST_ROUNDS = 15, 6
 CONTACT_ITERATIONS, BACKING = 30, 0.5
@@ -121,7 +123,8 @@ class Stepper:
         inertia = Inertia(masses * (slowing / span**2), origin + speeds * (span / slowing))
         drive = Drive(cloth.sewn(end), forces=forces, inertia=inertia)
         guess = replace(sheet.state(self._shells), positions=sheet.positions + seconds * sheet.velocities)
-        negligible = float(masses.sum()) * (ACCURACY * span) ** 2 / 2
+        miss = min(ACCURACY * span**2, LARGEST_MISS * sheet.mesh.diagonal)
+        negligible = float(masses.sum()) * (miss / span) ** 2 / 2
         if self._contact:
             self._safe = sheet.positions
             self._contact.begin(rows_of_four(sheet.positions))

@@ -33,6 +33,8 @@ class Air:
     """The coefficient across the cloth."""
     skin_drag: float
     """The coefficient along it."""
+    smoothing: float
+    """m. The air does not follow wrinkles finer than this. If it did, the finest would grow the fastest."""
 
     def velocities(self, positions: Floats, time: float) -> Floats:
         """(n, 3) m/s. Gusts are a fixed set of shear waves, which the wind carries along."""
@@ -61,7 +63,7 @@ class Air:
 
         The pressure is density x drag / 2 x |u| (u . n), where u is the air's velocity past the cloth.
         """
-        normals, flow = vertex_normals(mesh, positions), self.velocities(positions, time)
+        normals, flow = smooth_normals(mesh, positions, self.smoothing), self.velocities(positions, time)
         past = flow - velocities
         rates = self.density / 2 * mesh.vertex_areas * np.linalg.norm(past, axis=1)
         along = past - normals * np.vecdot(past, normals)[:, None]
@@ -72,7 +74,20 @@ class Air:
         return gauges(corners, weights, normals, offsets, self.drag * rates / span), skin[:, None] * along
 
 
-def vertex_normals(mesh: Triangulation, positions: Floats) -> Floats:
+def smooth_normals(mesh: Triangulation, positions: Floats, length: float) -> Floats:
+    """(N, 3), after two implicit steps of diffusion over `length` metres of the sheet."""
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
     a, b, c = positions[mesh.triangles.T]
     parts = np.repeat(np.cross(b - a, c - a), 3, axis=0).T
-    return split(np.column_stack([np.bincount(mesh.triangles.ravel(), part) for part in parts]))[1]
+    sums = np.column_stack([np.bincount(mesh.triangles.ravel(), part) for part in parts]).astype(float)
+    if not length:
+        return split(sums)[1]
+    (i, j), own, areas = mesh.edges.T, np.arange(len(sums)), mesh.vertex_areas
+    beside = np.append(mesh.areas, 0)[mesh.edge_triangles].sum(axis=1)
+    links = 2 / 3 * beside * (length / mesh.lengths) ** 2
+    entries = np.concatenate([areas, links, links, -links, -links])
+    matrix = csc_array((entries, (np.concatenate([own, i, j, i, j]), np.concatenate([own, i, j, j, i]))))
+    solve = splu(matrix, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True}).solve
+    return split(solve(areas[:, None] * solve(sums)))[1]

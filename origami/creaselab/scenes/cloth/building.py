@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from creaselab.scenes.cloth.keys import Move, Obstacle
+from creaselab.scenes.cloth.keys import Move, Obstacle, Wind
 from creaselab.scenes.contact import TOUCHING
 from creaselab.scenes.files import in_file
 from creaselab.scenes.keys import AXES, KeyFault, under
@@ -35,13 +35,15 @@ from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.pattern import find_pairs
 
-CLEARANCE = 0.004
-"""Of the largest body, unless the scene gives one."""
+CLEARANCE, SMOOTHING = 0.004, 0.06
+"""Of the largest body, unless the scene gives them."""
 SEWING = 0.5
 """s, unless the scene gives a time."""
 HALF_PIN = 9.80665 / 0.1
 """m/s^2: a pin of weight 1/2 lets its whole body sag by a tenth of its size."""
-ADDED_STRAIN = {"fabric": 0.02, "paper": 1e-3}
+ADDED_STRAIN = {"fabric": 0.01, "paper": 1e-3}
+HYSTERESIS = 0.2
+"""With less, edges are split and collapsed by turns, and each change shakes the cloth."""
 FITTING_PASSES = 4
 FLOOR_MARGIN = 0.25
 """Of the largest body: how far a floor is drawn beyond all that begins over it."""
@@ -85,9 +87,7 @@ def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:
         ),
         clearance=clearance,
         gravity=np.array(scene.gravity or (0.0, 0.0, 0.0)),
-        air=Air(**{name: getattr(scene.wind, name) for name in scene.wind.declared()})
-        if scene.wind
-        else None,
+        air=air_of(scene.wind, size) if scene.wind else None,
         drag=scene.motion.damping,
         method="sdirk2" if scene.motion.method == "second-order" else "euler",
         sizing=sizing_of(scene, size, clearance),
@@ -100,6 +100,11 @@ def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:
         if crossings or squeeze <= TOUCHING:
             raise KeyFault("contact", "the cloth touches or crosses itself at the start; move it apart")
     return cloth, moment, field
+
+
+def air_of(wind: Wind, size: float) -> Air:
+    smoothing = SMOOTHING * size if wind.smoothing is None else wind.smoothing
+    return Air(wind.velocity, wind.gusts, wind.gust_size, wind.density, wind.drag, wind.skin_drag, smoothing)
 
 
 def stuff_of(part: Part) -> Stuff:
@@ -275,6 +280,7 @@ def sizing_of(scene: Scene, size: float, clearance: float) -> Sizing | None:
         wrinkle=asked.wrinkle,
         clearance=clearance,
         added_strain=asked.added_strain or usual,
+        hysteresis=HYSTERESIS,
         most_vertices=asked.most_vertices,
     )
 

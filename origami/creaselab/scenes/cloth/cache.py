@@ -105,6 +105,8 @@ class Frames(Sequence[SceneFrame]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[SceneFrame]: ...
     def __getitem__(self, index: int | slice) -> SceneFrame | Sequence[SceneFrame]:
+        if not isinstance(index, slice) and not -self._count <= index < self._count:
+            raise IndexError(f"there is no frame {index}; the run has {self._count}")
         chosen = range(self._count)[index]
         return self.shown(self.arrays(chosen)) if isinstance(chosen, int) else [self[each] for each in chosen]
 

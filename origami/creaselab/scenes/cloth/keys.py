@@ -109,7 +109,8 @@ class Wind(Table):
     gust_size: float = key(positive(units.LENGTH), 1.0)
     density: float = key(quantity(units.DENSITY, 0, 2e4), 1.2)
     drag: float = key(quantity(None, 0, 100), 1.2)
-    skin_drag: float = key(quantity(None, 0, 1), 0.02)
+    skin_drag: float = key(quantity(None, 0, 1), 0.1)
+    smoothing: float | None = key(quantity(units.LENGTH, 0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +120,7 @@ class Remeshing(Table):
     shortest: float | None = key(positive(units.LENGTH))
     longest: float | None = key(positive(units.LENGTH))
     aspect: float = key(quantity(None, 0.01, 1), 0.2)
-    angle: float = key(quantity(units.ANGLE, 0.1, 180), 17.0)
+    angle: float = key(quantity(units.ANGLE, 0.1, 180), 23.0)
     speed: float = key(positive(units.SPEED), 0.5)
     wrinkle: float = key(positive(units.LENGTH), 0.005)
     added_strain: float | None = key(positive(units.SHARE))

@@ -1,0 +1,151 @@
+"""The frames of cloth on disk."""
+
+import gc
+import json
+import subprocess
+import sys
+import time
+import weakref
+
+import numpy as np
+import pytest
+
+import creaselab
+from cloth_scenes import small_drape, write_obj
+from creaselab import InputError
+from creaselab.cli.main import main
+from creaselab_lattice.cloth import primitives
+
+FRAMES = 8
+COMMAND = "import sys; from creaselab.cli.main import main; main(sys.argv[1:])"
+
+
+@pytest.fixture(scope="module")
+def unbroken():
+    return list(creaselab.run(small_drape(FRAMES)).frames)
+
+
+def assert_same(frames, expected):
+    for one, other in zip(frames, expected, strict=True):
+        assert one.values == other.values
+        for name in ("positions", "flat", "triangles", "bodies", "sizing"):
+            assert np.array_equal(getattr(one, name), getattr(other, name))
+        assert np.array_equal(one.obstacles[0].positions, other.obstacles[0].positions)
+
+
+def reused(scene, folder):
+    return creaselab.run(scene, cache=folder).report["cloth"]["frames_reused"]
+
+
+def test_any_frame_opens_alone_and_in_any_order(unbroken, tmp_path):
+    creaselab.run(small_drape(FRAMES), cache=tmp_path)
+    result = creaselab.load_run(tmp_path, small_drape(FRAMES))
+    assert result.converged
+    assert result.scene == small_drape(FRAMES)
+    assert len({len(frame.positions) for frame in unbroken}) > 2
+    order = [7, 2, -1, 0, 5]
+    assert_same([result.frames[number] for number in order], [unbroken[number] for number in order])
+    assert_same(result.frames[2:7:2], unbroken[2:7:2])
+    for number in range(7):
+        (tmp_path / "cache" / f"{number:04}.npz").unlink()
+    assert_same([result.frames[7]], [unbroken[7]])
+    sizing = unbroken[-1].sizing
+    assert 0.012 - 1e-9 < sizing.min() < sizing.max() < 0.04 + 1e-9
+
+
+def test_a_killed_run_goes_on_and_gives_the_files_of_an_unbroken_one(tmp_path, capsys):
+    small_drape(24).save(scene := tmp_path / "scene.toml")
+    broken, whole = (
+        ["run", str(scene), "--no-pictures", "--json", "-o", str(tmp_path / name)] for name in "ab"
+    )
+    with subprocess.Popen([sys.executable, "-c", COMMAND, *broken], stdout=subprocess.DEVNULL) as process:
+        while not (tmp_path / "a/cache/0004.npz").exists() and process.poll() is None:
+            time.sleep(0.002)
+        process.kill()
+    left = creaselab.load_run(tmp_path / "a")
+    assert not left.converged
+    assert main(broken) == 0
+    assert 5 <= json.loads(capsys.readouterr().out)["cloth"]["frames_reused"] == len(left.frames) < 25
+    assert main(whole) == 0
+    one, other = (
+        {
+            path.name: path.read_bytes()
+            for path in [*(tmp_path / name).glob("frames/*"), tmp_path / name / "motion.csv"]
+        }
+        for name in "ab"
+    )
+    assert len(one) == 26
+    assert one == other
+
+
+def test_a_run_is_lengthened_shortened_and_mended(unbroken, tmp_path):
+    assert reused(small_drape(3), tmp_path) == 0
+    assert reused(small_drape(FRAMES, title="Other"), tmp_path) == 4
+    damaged = tmp_path / "cache/0005.npz"
+    damaged.write_bytes(damaged.read_bytes()[:900])
+    with pytest.raises(InputError, match=r"0005\.npz: this file is missing or damaged"):
+        creaselab.load_run(tmp_path).frames[5]
+    assert reused(small_drape(FRAMES), tmp_path) == FRAMES
+    assert_same(creaselab.load_run(tmp_path).frames, unbroken)
+    assert reused(small_drape(2), tmp_path) == len(creaselab.load_run(tmp_path).frames) == 3
+
+
+def test_a_changed_scene_file_or_format_is_noticed(tmp_path):
+    form = primitives.box(np.full(3, 0.04))
+    path = write_obj(tmp_path / "box.obj", form.points, form.triangles)
+    scene = small_drape(2, obstacles=[{"mesh": path, "position": [0, 0, -0.03]}])
+    first = creaselab.run(scene, cache=tmp_path)
+    assert reused(scene, tmp_path) == 3
+
+    def assert_noticed(scene, why):
+        with pytest.raises(InputError, match="run the scene again"):
+            creaselab.load_run(tmp_path, scene)
+        report = creaselab.run(scene, cache=tmp_path).report
+        assert report["cloth"]["frames_reused"] == 0
+        assert why in report["notes"][0]
+
+    write_obj(path, form.points * 1.01, form.triangles)
+    assert_noticed(scene, "has changed")
+    with pytest.raises(InputError, match="of another scene"):
+        first.frames[1]
+    assert_noticed(scene := scene.changed({"obstacles[0].friction": 0.1}), "has changed")
+    index = tmp_path / "cache/index.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 2}))
+    assert_noticed(scene, "another format")
+
+
+def test_frames_are_not_kept_and_a_temporary_folder_goes_with_its_result():
+    seen = []
+    result = creaselab.run(small_drape(3), on_frame=lambda frame: seen.append(weakref.ref(frame.positions)))
+    gc.collect()
+    assert [each() is None for each in seen] == [True] * 4
+    folder = result.frames.folder
+    assert folder.is_dir()
+    del result
+    gc.collect()
+    assert not folder.exists()
+
+
+def test_saving_keeps_or_copies_the_cache(unbroken, tmp_path):
+    result, view = creaselab.run(small_drape(1), cache=tmp_path / "a"), creaselab.View(pixels=(32, 32))
+    for name in "ab":
+        result.save(tmp_path / name, view=view, gif=name == "b")
+        assert_same(creaselab.load_run(tmp_path / name).frames, unbroken[:2])
+    assert (tmp_path / "b/frames.gif").read_bytes().startswith(b"GIF")
+
+
+def test_restart_uses_no_frame(tmp_path, capsys):
+    small_drape(1).save(scene := tmp_path / "scene.toml")
+    for flags, kept in (([], False), ([], True), (["--restart"], False)):
+        assert main(["run", str(scene), "-o", str(tmp_path), "--no-pictures", *flags]) == 0
+        assert ("2 were there already" in capsys.readouterr().out) == kept
+
+
+def test_someone_elses_files_are_left_alone(tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/0000.npz").write_text("mine")
+    with pytest.raises(InputError, match="no result of an earlier run"):
+        creaselab.run(small_drape(1), cache=tmp_path)
+    assert (tmp_path / "cache/0000.npz").read_text() == "mine"
+    with pytest.raises(InputError, match="no frames of cloth here"):
+        creaselab.load_run(tmp_path)
