@@ -10,6 +10,7 @@ import creaselab
 from creaselab import Bone, Design, InputError, Rig
 from creaselab.cli.main import main
 from creaselab.editing.applying import Outcome
+from creaselab.editing.document import Reading
 from creaselab.folding import sheet_of
 from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
@@ -156,6 +157,14 @@ def test_a_rig_is_saved_and_survives_edits(tmp_path):
     assert [(bone.name, bone.parent) for bone in shorter.with_bones_on_paper().design.rig.bones] == [
         ("é\n", None)
     ]
+
+
+def test_the_editor_does_not_save_a_design_over_its_posed_result_unasked(tmp_path):
+    opened = Reading().open(CRANE)
+    assert opened.design.rig.bones
+    assert not opened.source.faithful
+    creaselab.save(opened.design, tmp_path / "design.fold")
+    assert Reading().open(tmp_path / "design.fold").source.faithful
 
 
 def test_edits_give_new_rigs():

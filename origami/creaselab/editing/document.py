@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from creaselab.editing.editor import Editor
 
 SUFFIX = ".fold"
+RESULT_KEY = b'"creaselab:report"'
+"""A result reads as its design, but saving that over it would lose the folded shape."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Reading:
             design = kind.read(data, self.tolerance, self.line_map)._read_from(path)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        is_ours = kind.name == "FOLD" and path.suffix.lower() == SUFFIX
+        is_ours = kind.name == "FOLD" and path.suffix.lower() == SUFFIX and RESULT_KEY not in data
         source = Source(path.absolute(), _digest(data), is_ours and not design.repairs, self)
         return Opened(self.adjust(design), source)
 
