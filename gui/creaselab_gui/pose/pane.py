@@ -27,14 +27,14 @@ class Clock(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.is_due, self._is_running, self._last, self._is_steady = False, True, 0.0, False
+        self.is_due, self.is_running, self._last, self._is_steady = False, True, 0.0, False
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._woken.connect(self._wind, Qt.ConnectionType.QueuedConnection)
 
     def wake(self) -> None:
         """Safe on any thread."""
-        if self._is_running and not self.is_due:
+        if self.is_running and not self.is_due:
             self.is_due = True
             self._woken.emit()
 
@@ -43,7 +43,7 @@ class Clock(QObject):
         self.wake()
 
     def stop(self) -> None:
-        self._is_running = False
+        self.is_running = False
 
     def _wind(self) -> None:
         self._timer.start(max(0, round(1000 * (self._last + FRAME_SECONDS - time.monotonic()))))
@@ -52,7 +52,7 @@ class Clock(QObject):
         before, self._last = self._last, time.monotonic()
         seconds = self._last - before if self._is_steady else FRAME_SECONDS
         self.is_due = self._is_steady = False
-        if self._is_running:
+        if self.is_running:
             self.ticked.emit(seconds)
 
 
@@ -99,10 +99,11 @@ class PosePane(QWidget):
                 button.setDefaultAction(action)
 
     def shut_down(self) -> None:
-        self.view.end_gesture()
-        self.clock.stop()
-        self.rigging.close()
-        self.view.pictures.close()
+        if self.clock.is_running:
+            self.view.end_gesture()
+            self.clock.stop()
+            self.rigging.close()
+            self.view.pictures.close()
 
     def _tick(self, seconds: float) -> None:
         self.view.fit_room()
