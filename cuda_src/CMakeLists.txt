@@ -73,3 +73,6 @@ add_extension(_topology host/topology/module.cpp)
 
 add_extension(_cholesky host/cholesky/module.cpp)
 add_vector_builds(_cholesky host/cholesky/numerics.cpp)
+
+# The editor offers these.
+install(DIRECTORY ../examples/ DESTINATION creaselab/examples FILES_MATCHING PATTERN "*.toml")

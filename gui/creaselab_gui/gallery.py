@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -65,6 +67,18 @@ class Gallery(QDialog):
         self._poll.timeout.connect(self._draw_next)
         self._poll.start()
 
+    def offer_scenes(self, actions: Sequence[QAction]) -> None:
+        """Under a button. They have no thumbnails, since each takes a run."""
+        menu = QMenu(self)
+        for action in actions:
+            menu.addAction(action.text(), partial(self._leave_for, action))
+        self.scenes.setMenu(menu)
+        self.scenes.setVisible(bool(actions))
+
+    def _leave_for(self, action: QAction) -> None:
+        self.accept()
+        action.trigger()
+
     def done(self, result: int) -> None:
         self._poll.stop()
         if self._drawing:
@@ -78,6 +92,8 @@ class Gallery(QDialog):
         heading.setFont(font)
         buttons = QHBoxLayout()
         buttons.addWidget(text_label("Every line of it can then be changed.", "note"), 1)
+        self.scenes = QPushButton("Mechanics and cloth", autoDefault=False)
+        buttons.addWidget(self.scenes)
         self.browse, self.blank = QPushButton("Open a file..."), QPushButton("Close")
         for button in (self.browse, self.blank):
             button.setAutoDefault(False)

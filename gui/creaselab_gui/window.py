@@ -125,7 +125,9 @@ class MainWindow(QMainWindow):
 
     def show_gallery(self) -> None:
         cache = self._home / "thumbnails" / version("creaselab")
-        Gallery(self, cache, self.open_example, partial(self.run, "open")).open()
+        gallery = Gallery(self, cache, self.open_example, partial(self.run, "open"))
+        gallery.offer_scenes([self.commands[name] for name in self.commands.rows if "scene-example" in name])
+        gallery.open()
 
     def open_example(self, example: Example) -> None:
         if self.files.new(example.design()):

@@ -14,6 +14,7 @@ import creaselab
 from creaselab import Design, Scene
 from creaselab.editing.scene.entries import Address
 from creaselab.scenes import running
+from creaselab_gui.gallery import Gallery
 from creaselab_gui.theme import DARK, LIGHT
 from hands import LEFT, is_near, pixels_of
 
@@ -213,7 +214,9 @@ def test_stable_states_are_marked_and_show_their_shapes(hands, wait_until):
 
 def test_an_example_opens_with_its_other_bodies(hands, wait_until):
     scene = hands.window.scene
-    hands.window.commands["scene-example-soft_pad"].trigger()
+    hands.window.show_gallery()
+    offered = hands.window.findChild(Gallery).scenes.menu().actions()
+    next(action for action in offered if action.text() == "Soft pad").trigger()
     assert scene.player.run
     scene.player.cancel()
     wait_until(lambda: scene.pane.is_settled)
@@ -263,7 +266,9 @@ def test_cloth_is_scrubbed_in_any_order_with_its_mesh_sizing_and_obstacles(hands
         return ((pixels[..., 2] - pixels[..., 0] > 12) & (pixels[..., 2] < 220)).sum()
 
     plain = pixels_of(pane.view)[40:-70]
+    bare = pixels_of(hands.view)
     meshed = after("mesh")
+    assert (pixels_of(hands.view) != bare).any(axis=2).sum() > 3000
     assert ((plain - meshed)[..., 0] > 30).sum() > 1000
     assert grey(after("obstacles")) < grey(meshed) / 10
     after("sizing")

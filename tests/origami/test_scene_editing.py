@@ -223,6 +223,7 @@ def test_keys_that_depend_on_each_other_follow():
     assert editor.design.scene.path.distance is None
     assert "Distance no longer applies" in editor.message
     typed(scene, Address("loads", 0), "force_per_length", "5")
+    assert ("pressure",) not in [row.key for row in scene.rows]
     assert (editor.design.scene.loads[0].force, editor.design.scene.loads[0].force_per_length) == (None, 5)
     typed(scene, WHOLE, "gravity", "1 g")
     assert editor.design.scene.gravity == (0, 0, -9.80665)

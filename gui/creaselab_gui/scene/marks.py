@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from creaselab.editing.scene.entries import Address
 from creaselab.editing.scene.marks import Mark, to_pattern
+from creaselab.editing.scene.player import Player
 from creaselab.editing.scene.scene_editor import SceneEditor
 from creaselab.editing.scene.staging import Spot, StagedShot
-from creaselab_gui.pattern.strokes import Brush, Stroke, pen_for
+from creaselab_gui.pattern.strokes import HAIRLINE, Brush, Stroke, pen_for
 from creaselab_gui.theme import Theme
 from creaselab_mesh.arrays import Floats
 
@@ -144,9 +145,12 @@ class MarkPainter:
         painter.drawPolyline(polygon(at - np.outer([8 / across, ARROW_PIXELS], way[:2])))
 
 
-def draw_on_pattern(brush: Brush, scene: SceneEditor) -> None:
+def draw_on_pattern(brush: Brush, scene: SceneEditor, player: Player) -> None:
     if not (sheet := scene.sheet):
         return
+    if (edges := player.flat_edges) is not None:
+        brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        brush.segments(to_pattern(sheet, edges), brush.theme.quiet, HAIRLINE, 0.6)
 
     def pixels_of(points: Floats) -> Floats:
         return brush.viewport.to_pixels(to_pattern(sheet, points))

@@ -46,6 +46,7 @@ class SceneWorkspace(QObject):
         self.commands = tuple(self._commands())
         self.saving: Future[None] | None = None
         self._writer = ThreadPoolExecutor(1, "creaselab-results")
+        self._flat_edges: object = None
         self._problems: list[str] = []
         self._saved.connect(self._end_saving)
 
@@ -60,9 +61,9 @@ class SceneWorkspace(QObject):
         views.setStretchFactor(views.indexOf(self.pane), 1)
         self._views = views
         window.panels.add(self.panel, "Scene")
-        window.pattern.overlays.append(partial(draw_on_pattern, scene=scene))
+        window.pattern.overlays.append(partial(draw_on_pattern, scene=scene, player=self.player))
         window.files.started.connect(self._welcome)
-        self.pane.changed.connect(window.commands.refresh)
+        self.pane.changed.connect(self._follow_pane)
         watch(
             window.editor,
             lambda: (scene.marks, scene.chosen, window.editor.design.pattern),
@@ -148,6 +149,12 @@ class SceneWorkspace(QObject):
         self.pane.view.fit()
         scene = self._window.editor.design.scene
         self.set_shown(bool(scene and scene.given() != ["stitches"]))
+
+    def _follow_pane(self) -> None:
+        self._window.commands.refresh()
+        if (edges := self.player.flat_edges) is not self._flat_edges:
+            self._flat_edges = edges
+            self._window.pattern.update()
 
     def _follow_marks(self) -> None:
         self._window.pattern.update()
@@ -288,7 +295,7 @@ class SceneWorkspace(QObject):
             ("on", "Next frame", ".", "Shows the next frame.", lambda: player.go_to(player.number + 1)),
         ):
             yield row("frames", name, label, shortcut, help, run, lambda: player.count > 1)
-        yield switch("mesh", "Mesh", "Draws every triangle.")
+        yield switch("mesh", "Mesh", "Draws every triangle, on the model and on the pattern.")
         yield colouring("strain", "Strain", "Colours the sheets by how far they are stretched.")
         yield colouring(
             "sizing",

@@ -18,7 +18,7 @@ from creaselab_mesh.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, optional=True)
+    add_input_arguments(parser, optional=True, what="a crease pattern, a scene (.toml) or a rigged mesh")
     group = parser.add_argument_group("the window")
     group.add_argument(
         "--screenshot",

@@ -36,6 +36,8 @@ class Reading:
             if path.suffix.lower() == ".toml":
                 from creaselab.editing.scene.opening import read_scene
 
+                if self.tolerance is not None or self.line_map:
+                    raise InputError("--tolerance and --map are for a crease pattern, and this is a scene")
                 source = Source(path.absolute(), _digest(data), faithful=False, reading=self)
                 return Opened(self.adjust(read_scene(path, data)), source)
             kind = format_of(path, data)

@@ -17,6 +17,7 @@ from creaselab.scenes import keys, schema, units
 from creaselab.scenes.cloth.keys import Move, Obstacle, Weave
 from creaselab.scenes.files import with_value
 from creaselab.scenes.keys import AXES, CLASHING, MEANINGLESS, KeyFault, Kind, Table
+from creaselab.scenes.loading import DOWN
 from creaselab.scenes.schema import Body, Place, Relative, Stock
 from creaselab.scenes.units import Dimension
 from creaselab_lattice.material import Material
@@ -111,6 +112,8 @@ def rows_of(table: Table, material: Material) -> Iterator[Row]:
                 yield from _inner_rows(name, inner, value, material)
         elif not isinstance(value, Design):
             usual = None if declared.default is MISSING else declared.default
+            if isinstance(table, schema.Load) and name == "direction" and table.pressure is None:
+                usual = DOWN
             yield _row((name,), kind, value if is_given or kind is keys.switch else None, usual)
 
 
@@ -139,15 +142,21 @@ def _row(key: Key, kind: Kind, value: Any, usual: Any) -> Row:
 
 
 def has_meaning(table: Table, name: str) -> bool:
-    """Asks the table's own check whether it would take a value there."""
-    trial = copy.copy(table)
+    """Asks the table's own check whether it would take a value there, once its rivals gave way."""
+    trial, declared = copy.copy(table), table.declared()
     object.__setattr__(trial, name, object())
-    try:
-        trial.check()
-    except KeyFault as fault:
-        return not (fault.key == name and fault.cause.startswith(MEANINGLESS))
-    except (InputError, TypeError, AttributeError, ValueError):  # It looked into the stand-in.
-        pass
+    for _ in declared:
+        try:
+            trial.check()
+        except KeyFault as fault:
+            if not fault.cause.startswith(CLASHING):
+                return not (fault.key == name and fault.cause.startswith(MEANINGLESS))
+            rival = fault.cause.split()[-1] if fault.key == name else fault.key
+            object.__setattr__(trial, rival, declared[rival].default)
+            continue
+        except (InputError, TypeError, AttributeError, ValueError):  # It looked into the stand-in.
+            pass
+        break
     return True
 
 

@@ -95,6 +95,16 @@ class Player:
         return bool(self._design.scene and self._design.scene.is_cloth)
 
     @property
+    def flat_edges(self) -> Floats | None:
+        """The mesh to draw on the pattern, if it is shown and is of that pattern."""
+        if not (self._wanted and self.made and self.made.staged and len(self.made.staged.flat_edges)):
+            return None
+        source = self.made.wanted.source
+        design = source.design if isinstance(source, SceneRun) else source
+        is_same = design.pattern is self._design.pattern and design.sheet_size == self._design.sheet_size
+        return self.made.staged.flat_edges if is_same else None
+
+    @property
     def can_save(self) -> bool:
         return bool(self.run and self.run.result and self.count and not self.run.only_reads)
 

@@ -68,6 +68,8 @@ class Staged(Shape):
     """How many the bodies have."""
     extent: Floats
     """(n, 3) what the camera should take in: all but a floor."""
+    flat_edges: Floats
+    """(n, 2, 2) the first body's mesh in its sheet coordinates, while the mesh is shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,12 +133,14 @@ class Stage:
         if not self._sketcher or self._sketcher.mesh is not mesh:
             self._sketcher = Sketcher(mesh)
         surface = self._sketcher.surface(positions)
+        flat_edges = np.empty((0, 2, 2))
         if showing.mesh:
+            flat_edges = mesh.points[mesh.edges[mesh.pattern_faces[mesh.edge_triangles[:, 0]] == 0]]
             is_own = mesh.edges[:, 0] < len(frame.positions)
             surface = replace(surface, lines=np.maximum(surface.lines, Line.CREASE * is_own))
         spots = tuple(self._spots(frame)) if showing.marks else ()
         blank = np.zeros(len(paints)), np.zeros(len(paints), bool)
-        return Staged(mesh, surface, *blank, paints, spots, legend, len(frame.positions), extent)
+        return Staged(mesh, surface, *blank, paints, spots, legend, len(frame.positions), extent, flat_edges)
 
     def _paint_sizing(self, frame: SceneFrame, paints: Ints) -> Legend | None:
         """The finer, the darker, on one scale for every frame."""
