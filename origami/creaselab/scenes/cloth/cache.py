@@ -35,7 +35,8 @@ from creaselab_mesh.errors import InputError
 FORMAT = 1
 FOLDER, INDEX, OBSTACLES = "cache", "index.json", "obstacles.npz"
 CREATOR = "creaselab frame cache"
-MESH = tuple(each.name for each in fields(Triangulation) if each.name not in ("origin", "scale", "curved"))
+_UNSAVED = ("origin", "scale", "curved", "of_solids")
+MESH = tuple(each.name for each in fields(Triangulation) if each.name not in _UNSAVED)
 SHEET = tuple(each.name for each in fields(AdaptiveSheet) if each.name != "mesh")
 _OURS = re.compile(r"\d{4,}\.npz|obstacles\.npz|\.creaselab-[0-9a-f]+\.tmp")
 
