@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from creaselab.exact.projection import NEARLY_EXACT, Equations, slopes_of
+from creaselab.exact.regularities import REACHES as EDGE_REACHES
 from creaselab.exact.regularities import STRAYS, meant, planar
 from creaselab.flat.files import opened
 from creaselab.flat.reflection import Complexes, Reflection, corner_faces
@@ -24,7 +25,8 @@ REACHES = (2.0, 4.0, 8.0, 16.0, 32.0)
 """Multiples of the noise, which adds up from fold to fold."""
 CLEARANCE = 2.5
 SAME_PLACE = 1e-8
-MOST_NEAR_EDGES = 200_000
+FINER = 4.0
+"""By how much less the noise may be, once a pattern has been made regular."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,29 +72,35 @@ def clusters(points: Complexes, reach: float) -> Ints:
 
 
 def gathered(points: Complexes, sides: Ints, noise: float) -> Ints:
-    """The clusters at the least reach that has a clear stretch beyond it, and closes no side of a face."""
-    exact = clusters(points, SAME_PLACE)
+    """The clusters at the least reach that has a clear stretch beyond it, and closes no side of a face.
+
+    If detail leaves no such stretch, only the very nearest join. Many others then follow from those.
+    """
+    exact = surest = clusters(points, SAME_PLACE)
     for reach in noise * np.array(REACHES):
         near = clusters(points, reach)
         if np.equal(*near[sides].T).any():
             break
+        surest = near if surest is exact else surest
         joined = exact.max() - near.max()
         if joined > 0 and near.max() - clusters(points, CLEARANCE * reach).max() <= STRAYS * joined:
             return near
-    return exact
+    return surest
 
 
 def corners_on_edges(places: Complexes, sides: Ints, noise: float) -> Ints:
     """(n, 3) the ends of a folded edge, and a place that is meant to lie between them."""
     sides = sides[distinct_edges(sides)[0]]
     lines = shapely.STRtree(np.asarray(shapely.linestrings(planar(places[sides]))))
-    corners, rows = lines.query(shapely.points(planar(places)), "dwithin", 2 * max(REACHES) * noise)
+    corners, rows = lines.query(shapely.points(planar(places)), "dwithin", 2 * max(EDGE_REACHES) * noise)
     triples = np.column_stack([sides[rows], corners])
     start, end, place = places[triples].T
     along = (place - start) / (end - start)
     between = (along.real > 0) & (along.real < 1) & (triples[:, :2] != corners[:, None]).all(axis=1)
     distances = abs(along.imag * abs(end - start))[between]
-    kept = meant(distances, noise) if between.sum() <= MOST_NEAR_EDGES else distances <= NEARLY_EXACT
+    kept = meant(distances, noise)
+    if not (distances[kept] > NEARLY_EXACT).any():
+        kept = meant(distances, noise / FINER)
     return np.asarray(triples[between][kept])
 
 

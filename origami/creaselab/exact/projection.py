@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from creaselab.flat.reflection import Complexes
 from creaselab.flat.solver import Poll
+from creaselab_kernels import _cpu
+from creaselab_kernels._cholesky import Cholesky
 from creaselab_mesh.arrays import Floats, Ints
 
 Equations = Callable[[Complexes], tuple[Floats, sparse.csr_array]]
@@ -32,8 +33,8 @@ QUICK, POOR = 0.2, 0.7
 
 def project(points: Complexes, equations: Sequence[Equations], poll: Poll, free: int = 0) -> Complexes | None:
     """None if the equations have no solution nearby. The last `free` points cost next to nothing to move."""
-    weights = np.repeat(np.where(np.arange(len(points)) < len(points) - free, 1, FREE_WEIGHT), 2)
-    factors, before, poor_steps = None, np.inf, 0
+    weights = np.where(np.arange(len(points)) < len(points) - free, 1, FREE_WEIGHT)
+    factors, before, poor_steps = Normals(len(points)), np.inf, 0
     for _ in range(MOST_STEPS):
         poll()
         parts = [each(points) for each in equations]
@@ -42,13 +43,42 @@ def project(points: Complexes, equations: Sequence[Equations], poll: Poll, free:
         poor_steps += miss > POOR * before
         if not worst > EXACT or poor_steps > MOST_POOR_STEPS:
             break
-        if factors is None or miss > QUICK * before:
+        if before == np.inf or miss > QUICK * before:
             slopes = sparse.vstack([part[1] for part in parts], format="csr")
-            damping = np.clip(miss**2, LEAST_DAMPING, MOST_DAMPING)
-            normal = sparse.csc_array(slopes.T @ slopes + sparse.diags_array(damping * weights))
-            factors = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-        points, before = points - factors.solve(slopes.T @ residuals).view(complex), miss
+            if not factors.factorise(slopes, np.clip(miss**2, LEAST_DAMPING, MOST_DAMPING) * weights):
+                return None
+        points, before = points - factors.solve(slopes.T @ residuals), miss
     return points if worst <= NEARLY_EXACT else None
+
+
+class Normals:
+    """The normal equations, with each point in a block of the sparse solver, whose third row stays idle."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._keys = np.arange(count, dtype=np.int64) * (count + 1)
+        self._cholesky: Cholesky | None = None
+
+    def factorise(self, slopes: sparse.csr_array, damping: Floats) -> bool:
+        normal, count = (slopes.T @ slopes).tocoo(), self._count
+        upper = normal.row // 2 <= normal.col // 2
+        rows, columns = normal.row[upper].astype(np.int64), normal.col[upper]
+        keys = rows // 2 * count + columns // 2
+        places = np.searchsorted(self._keys, keys)
+        # SciPy drops what cancels exactly, so a later step may need more blocks.
+        if not self._cholesky or (self._keys[places] != keys).any():
+            self._keys = np.union1d(self._keys, keys)
+            starts = np.searchsorted(self._keys, np.arange(count + 1) * count)
+            self._cholesky = Cholesky(starts, self._keys % count, _cpu.builds()[0])
+            places = np.searchsorted(self._keys, keys)
+        blocks = np.zeros((len(self._keys), 3, 3))
+        blocks[places, rows % 2, columns % 2] = normal.data[upper]
+        return self._cholesky.factorise(blocks, damping)
+
+    def solve(self, right_side: Floats) -> Complexes:
+        assert self._cholesky
+        lanes = self._cholesky.solve(np.pad(right_side.reshape(-1, 2), ((0, 0), (0, 2))))
+        return np.asarray(lanes[0::4] + 1j * lanes[1::4])
 
 
 def slopes_of(gradients: Complexes, columns: Ints, count: int) -> sparse.csr_array:

@@ -16,7 +16,7 @@ from creaselab.exact.projection import NEARLY_EXACT, Equations, linear, slopes_o
 from creaselab.flat.reflection import Complexes
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.foldability import SORTING_STRIDE
-from creaselab_mesh.indexing import best_of_groups, following_corners
+from creaselab_mesh.indexing import best_of_groups, components, following_corners
 from creaselab_mesh.pattern import Pattern, find_pairs
 
 REACHES = (5.0, 10.0, 20.0)
@@ -26,7 +26,6 @@ STRAYS = 0.02
 WIDEST_MISS = math.radians(4)
 """A line too short to tell its direction within this says nothing."""
 COMMON_STEP, FINEST_STEP = math.radians(45), math.radians(3.75)
-DESIGN_STEPS = math.radians(22.5), math.radians(15)
 TURN_ORDERS = (12, 8, 6, 5, 4, 3, 2)
 MIRRORS_TRIED = 32
 SYMMETRIC_SHARE = 0.8
@@ -54,21 +53,15 @@ class Angles:
         turning = 1j / (points[self.edges[:, 1]] - points[self.edges[:, 0]]).conj()
         slopes = self.sums @ slopes_of(turning[:, None] * (-1, 1), self.edges, len(points))
         scales = 1 / np.sqrt(slopes.power(2).sum(axis=1))
-        return scales * self.misses(points), sparse.csr_array(sparse.diags_array(scales) @ slopes)
+        slopes.data *= np.repeat(scales, np.diff(slopes.indptr))
+        return scales * self.misses(points), slopes
 
     def only(self, kept: Bools) -> Angles:
         return Angles(self.edges, self.sums[np.flatnonzero(kept)], self.targets[kept])
 
-    def nearly_holding(self, points: Complexes, noise: float, kinds: Ints | None = None) -> Angles:
-        """Each of the `kinds` (m,) is judged on its own."""
+    def nearly_holding(self, points: Complexes, noise: float) -> Angles:
         distances = np.where(abs(self.misses(points)) < WIDEST_MISS, abs(self(points)[0]), np.inf)
-        kinds, kept = (
-            np.zeros(len(distances), int) if kinds is None else kinds,
-            np.zeros(len(distances), bool),
-        )
-        for kind in np.unique(kinds):
-            kept[kinds == kind] = meant(distances[kinds == kind], noise)
-        return self.only(kept)
+        return self.only(meant(distances, noise))
 
 
 def off_multiple(angles: Floats | float, step: float) -> Floats:
@@ -147,6 +140,12 @@ def upright(pattern: Pattern, points: Complexes, noise: float) -> float:
     ends = points[pattern.edges[pattern.assignments == "B"]]
     ways = ends[:, 1] - ends[:, 0]
     direction = float(np.angle(ways[abs(ways).argmax()]))
+    # A short piece of the border is too noisy alone, so every edge that runs nearly with it has a say.
+    ways = points[pattern.edges[:, 1]] - points[pattern.edges[:, 0]]
+    for reach in (2 * REACHES[0], REACHES[0]):
+        misses = off_multiple(np.angle(ways) - direction, COMMON_STEP)
+        near = (abs(misses * ways) <= reach * noise) & (abs(misses) < WIDEST_MISS)
+        direction += float(np.average(misses[near], weights=abs(ways[near]) ** 2)) if near.any() else 0
     is_square = abs(off_multiple(direction, 2 * COMMON_STEP)) < 2 * REACHES[0] * noise
     return 0.0 if is_square else direction
 
@@ -154,14 +153,26 @@ def upright(pattern: Pattern, points: Complexes, noise: float) -> float:
 def regular_directions(
     pattern: Pattern, points: Complexes, noise: float, base: float, steps: tuple[float, ...]
 ) -> Angles:
-    """The edges that nearly run at a multiple of one of the steps from `base`."""
-    edges = np.flatnonzero(pattern.assignments != "J")
-    ends = points[pattern.edges[edges]]
-    directions = np.angle(ends[:, 1] - ends[:, 0]) - base
-    misses = np.array([off_multiple(directions, step) for step in steps])
-    targets = directions - misses[abs(misses).argmin(axis=0), np.arange(len(edges))]
-    kinds = np.round(targets / FINEST_STEP).astype(int) % round(math.pi / FINEST_STEP)
-    return angles_of(pattern, edges[:, None], (1,), targets + base).nearly_holding(points, noise, kinds)
+    """The lines that nearly run at a multiple of one of the steps from `base`.
+
+    A line that is straight by now tells its direction over its whole length. Each direction is judged apart.
+    """
+    drawn = pattern.assignments != "J"
+    pairs = straight_lines(pattern, points, drawn)
+    links = pairs.sums.indices.reshape(-1, 2)[abs(pairs(points)[0]) <= NEARLY_EXACT]
+    ways, lines = points[pattern.edges[:, 1]] - points[pattern.edges[:, 0]], components(len(drawn), links)
+    edges = best_of_groups(lines, -abs(ways))
+    edges = edges[drawn[edges]]
+    directions = np.angle(ways[edges]) - base
+    choices = np.array([off_multiple(directions, step) for step in steps])
+    misses = choices[abs(choices).argmin(axis=0), np.arange(len(edges))]
+    distances = abs(misses) * np.bincount(lines, abs(ways))[lines[edges]] / math.sqrt(2)
+    distances[abs(misses) > WIDEST_MISS] = np.inf
+    kinds = np.round((directions - misses) / FINEST_STEP).astype(int) % round(math.pi / FINEST_STEP)
+    kept = np.zeros(len(edges), bool)
+    for kind in np.unique(kinds):
+        kept[kinds == kind] = meant(distances[kinds == kind], noise)
+    return angles_of(pattern, edges[kept, None], (1,), (base + directions - misses)[kept])
 
 
 def turn_symmetry(pattern: Pattern, points: Complexes, noise: float) -> Equations | None:

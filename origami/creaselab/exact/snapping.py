@@ -14,7 +14,7 @@ from creaselab.design import Design
 from creaselab.exact import regularities
 from creaselab.exact.meetings import meetings_of
 from creaselab.exact.projection import NEARLY_EXACT, Equations, project
-from creaselab.exact.regularities import COMMON_STEP, DESIGN_STEPS, REACHES, WIDEST_MISS, Angles, planar
+from creaselab.exact.regularities import REACHES, WIDEST_MISS, Angles, planar
 from creaselab.flat.reflection import Complexes, folds, reflect
 from creaselab.flat.solver import Poll
 from creaselab.formats.patterns import load
@@ -30,7 +30,10 @@ WIDEST_TURN = math.radians(10)
 SHORT_CREASE = 30.0
 LONGEST_PULL = 40.0
 """Both are multiples of the noise. Something that nearly holds is not worth a longer move than this."""
-MEETING_ROUNDS = 3
+DIRECTION_STEPS = tuple(tuple(map(math.radians, steps)) for steps in ((22.5, 15), (22.5,), (15,), (45,)))
+"""Tried in turn."""
+MOST_TIED_VERTICES = 2000
+MEETING_ROUNDS = 5
 STAGES = 12
 """About how many there are, for `progress`."""
 UNMOVED, CLOSED_GAP = 1e-12, 1e-8
@@ -108,7 +111,7 @@ def snap(
 
 def refuse_any(faults: Sequence[Violation]) -> None:
     if faults:
-        more = f" `check` lists {counted(len(faults) - 1, 'more fault')}." if faults[1:] else ""
+        more = f" The pattern has {counted(len(faults) - 1, 'more fault')}." if faults[1:] else ""
         raise NotDriftError(faults[0].position, faults[0].message + more)
 
 
@@ -170,13 +173,12 @@ class Fit:
         ):
             self._keep(name, candidates.nearly_holding(drawn, noise))
         base = regularities.upright(pattern, self.points, noise)
-        for steps in (DESIGN_STEPS, (COMMON_STEP,)):
-            if self._keep(
-                "regular directions", regularities.regular_directions(pattern, drawn, noise, base, steps)
-            ):
+        self._keep_symmetry(regularities.turn_symmetry(pattern, self.points, noise))
+        self._keep_symmetry(regularities.mirror_symmetry(pattern, self.points, noise, base))
+        for steps in DIRECTION_STEPS:
+            directions = regularities.regular_directions(pattern, self.points, noise, base, steps)
+            if self._keep("regular directions", directions):
                 break
-        self._keep("symmetry", regularities.turn_symmetry(pattern, self.points, noise))
-        self._keep("symmetry", regularities.mirror_symmetry(pattern, self.points, noise, base))
         sectors = regularities.equal_sectors(pattern, drawn, self._creases)
         self._keep("equal angles", sectors.nearly_holding(self.points, noise))
 
@@ -191,7 +193,7 @@ class Fit:
                 name = "corners that meet when folded" if corners else "closing round holes"
                 if self._move(name, meetings.equations, meetings.unknowns):
                     break
-            if abs(self.points - before).max() <= NEARLY_EXACT or not edges:
+            if abs(self.points - before).max() <= NEARLY_EXACT:
                 return
 
     def _as_moved(self) -> Pattern:
@@ -231,6 +233,12 @@ class Fit:
             return False
         self._equations.append(equations)
         return True
+
+    def _keep_symmetry(self, equations: Equations | None) -> None:
+        """Its equations tie distant parts together, which makes a large pattern slow to solve. There they
+        are dropped once met: the least move that mends a symmetric fault is symmetric anyway."""
+        if self._keep("symmetry", equations) and len(self.points) > MOST_TIED_VERTICES:
+            self._equations.pop()
 
     def _move(self, name: str, equations: list[Equations], unknowns: Complexes | None = None) -> bool:
         start = self.points if unknowns is None else np.concatenate([self.points, unknowns])
