@@ -90,6 +90,7 @@ def gathered(points: Complexes, sides: Ints, noise: float) -> Ints:
 
 def corners_on_edges(places: Complexes, sides: Ints, noise: float) -> Ints:
     """(n, 3) the ends of a folded edge, and a place that is meant to lie between them."""
+    sides = sides[sides[:, 0] != sides[:, 1]]
     sides = sides[distinct_edges(sides)[0]]
     lines = shapely.STRtree(np.asarray(shapely.linestrings(planar(places[sides]))))
     corners, rows = lines.query(shapely.points(planar(places)), "dwithin", 2 * max(EDGE_REACHES) * noise)

@@ -28,8 +28,12 @@ DEFAULT_LIMIT = 0.01
 WIDEST_TURN = math.radians(10)
 """Drift turns no crease further, unless the crease is hardly longer than the drift."""
 SHORT_CREASE = 30.0
-LONGEST_PULL = 40.0
-"""Both are multiples of the noise. Something that nearly holds is not worth a longer move than this."""
+"""As a multiple of the noise."""
+LONGEST_PULL, DOUBTFUL_PULL = 6.0, 35.0
+"""Multiples of the noise. What takes a longer move than the first held only by chance. The second is added
+if a single vertex gave the measure of the noise, and less the more there were."""
+SHORTEST_REMNANT = 0.05
+"""Of an edge."""
 DIRECTION_STEPS = tuple(tuple(map(math.radians, steps)) for steps in ((22.5, 15), (22.5,), (15,), (45,)))
 """Tried in turn."""
 MOST_TIED_VERTICES = 2000
@@ -154,6 +158,7 @@ class Fit:
         rules = regularities.kawasaki(pattern, self.drawn, self._creases)
         self._equations: list[Equations] = [rules]
         self.noise = 0.0
+        self._pull = LONGEST_PULL + DOUBTFUL_PULL / math.sqrt(max(len(rules.targets), 1))
         if abs(rules(self.drawn)[0]).max(initial=0) > NEARLY_EXACT:
             self._obey(rules)
         if self._folds_flat and CLOSED_GAP < (gap := self._widest_gap()) <= limit:
@@ -246,9 +251,13 @@ class Fit:
         if found is None:
             return False
         points = found[: len(self.points)]
-        if abs(points - self.drawn).max() > min(self._limit, LONGEST_PULL * self.noise):
+        pull = abs(points - self.points).max()
+        old, new = (abs(np.diff(each[self.pattern.edges])) for each in (self.drawn, points))
+        if pull > self._pull * self.noise or abs(points - self.drawn).max() > self._limit:
             return False
-        if name and abs(points - self.points).max() > NEARLY_EXACT:
+        if (new < SHORTEST_REMNANT * old).any():
+            return False
+        if name and pull > NEARLY_EXACT:
             self.kept.append(name)
         self.points = points
         return True
