@@ -13,7 +13,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -35,9 +35,18 @@ from creaselab_mesh.errors import InputError
 FORMAT = 1
 FOLDER, INDEX, OBSTACLES = "cache", "index.json", "obstacles.npz"
 CREATOR = "creaselab frame cache"
-_UNSAVED = ("origin", "scale", "curved", "of_solids")
-MESH = tuple(each.name for each in fields(Triangulation) if each.name not in _UNSAVED)
-SHEET = tuple(each.name for each in fields(AdaptiveSheet) if each.name != "mesh")
+MESH = (
+    "points",
+    "triangles",
+    "edges",
+    "edge_triangles",
+    "assignments",
+    "angles",
+    "pattern_edges",
+    "pattern_faces",
+)
+SHEET = ("positions", "velocities", "kept", "pin_weights", "turns", "marks", "stitches", "seams")
+"""These are named one by one, so that the format changes only on purpose."""
 _OURS = re.compile(r"\d{4,}\.npz|obstacles\.npz|\.creaselab-[0-9a-f]+\.tmp")
 
 Arrays = Mapping[str, Any]
