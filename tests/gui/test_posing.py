@@ -257,6 +257,22 @@ def test_a_bone_that_does_not_fit_the_fold_is_named_and_can_be_deleted(user):
     assert not user.pane.isVisible()
 
 
+def test_the_pose_shares_its_place_with_the_other_models_and_exports_its_motion(user, tmp_path, monkeypatch):
+    window = user.hands.window
+    user.open(RIGGED)
+    user.wait_until(lambda: window.is_settled)
+    assert user.view.drawn.is_fine
+    monkeypatch.setattr(paper, "ANIMATION_FRAMES", 3)
+    user.export(window.exports, "way.gltf")
+    assert json.loads((tmp_path / "way.gltf").read_text())["animations"]
+    panes = window.fold, window.scene.pane, window.flat, user.pane
+    for command, shown in ("scene-show", window.scene.pane), ("flat-show", window.flat):
+        for name, pane in (command, shown), ("pose-joints", user.pane):
+            window.commands[name].trigger()
+            user.wait_until(lambda pane=pane: [each for each in panes if each.isVisible()] == [pane])
+            assert user.rigging.is_active == (pane is user.pane)
+
+
 @pytest.fixture
 def mesh_user(hands, wait_until, tmp_path):
     path = rigged_cylinder(around=8, along=12).write(tmp_path / "arm.glb")

@@ -9,7 +9,7 @@ from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.engine.statics import Statics
 from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.skin.bones import skin_on_joints
-from creaselab_lattice.skin.quaternions import matrices_of, since
+from creaselab_lattice.skin.quaternions import matrices_of, quaternions_of, since
 from creaselab_lattice.skin.settings import Settings, flex_at
 from creaselab_lattice.skin.skeleton import Skeleton
 from creaselab_lattice.skin.skin import Pose
@@ -257,3 +257,5 @@ def test_quaternions_agree_with_scipy():
     assert matrices_of(since(before.as_quat(), now.as_quat())) == pytest.approx(
         (now * before.inv()).as_matrix()
     )
+    turns = Rotation.concatenate([now, Rotation.from_rotvec(np.pi * np.eye(4, 3))])
+    assert abs(np.vecdot(quaternions_of(turns.as_matrix()), turns.as_quat())) == pytest.approx(1)

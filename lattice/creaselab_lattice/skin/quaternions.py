@@ -46,3 +46,13 @@ def matrices_of(quaternions: Floats) -> Floats:
     """(n, 3, 3)"""
     columns = turned(np.repeat(quaternions, 3, axis=0), np.tile(np.eye(3), (len(quaternions), 1)))
     return columns.reshape(-1, 3, 3).transpose(0, 2, 1)
+
+
+def quaternions_of(rotations: Floats) -> Floats:
+    """(n, 4) from (n, 3, 3). Each row of the outer product 4 q q^T is along q, and the longest is taken."""
+    transposed, traces = rotations.transpose(0, 2, 1), np.einsum("nii->n", rotations)
+    outer = np.empty((len(rotations), 4, 4))
+    outer[:, :3, :3] = rotations + transposed + (1 - traces)[:, None, None] * np.eye(3)
+    outer[:, 3, :3] = outer[:, :3, 3] = (rotations - transposed)[:, (2, 0, 1), (1, 2, 0)]
+    outer[:, 3, 3] = 1 + traces
+    return unit(outer[np.arange(len(outer)), np.einsum("nii->ni", outer).argmax(axis=1)])

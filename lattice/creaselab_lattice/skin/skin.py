@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from creaselab_lattice.skin.quaternions import quaternions_of
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
 
 if TYPE_CHECKING:
@@ -24,13 +25,11 @@ class Pose(FrozenArrays):
     @cached_property
     def polar(self) -> tuple[Floats, Floats]:
         """Each bone's stretch (B, 3, 3), and the quaternion (B, 4) that follows it. A mirror is a stretch."""
-        from scipy.spatial.transform import Rotation
-
         linear = self.transforms[:, :, :3]
         left, _, right = np.linalg.svd(linear)
         rotations = left @ right
         rotations *= np.sign(np.linalg.det(rotations))[:, None, None]
-        return rotations.transpose(0, 2, 1) @ linear, Rotation.from_matrix(rotations).as_quat()
+        return rotations.transpose(0, 2, 1) @ linear, quaternions_of(rotations)
 
 
 @dataclass(frozen=True, eq=False)
