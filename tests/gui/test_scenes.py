@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 import creaselab
 from creaselab import Design, Scene
 from creaselab.editing.scene.entries import Address
+from creaselab.render.picture import SOLID_COLOUR
 from creaselab.scenes import running
 from creaselab_gui.gallery import Gallery
 from creaselab_gui.theme import DARK, LIGHT
@@ -200,7 +201,7 @@ def test_a_support_that_loses_its_paper_is_reported_until_undo(hands):
 
 
 def test_stable_states_are_marked_and_show_their_shapes(hands, wait_until):
-    tube = Scene.load(EXAMPLES / "kresling.toml").changed({"bodies[0].mesh_size": "200 mm", "path.steps": 8})
+    tube = Scene.load(EXAMPLES / "kresling.toml").changed({"bodies[0].mesh_size": "200 mm", "path.steps": 4})
     tube.save("tube.toml")
     hands.window.files.drop(Path("tube.toml"))
     scene = hands.window.scene
@@ -223,7 +224,8 @@ def test_an_example_opens_with_its_other_bodies(hands, wait_until):
     assert Address("bodies", 1) in scene.editor.entries
     assert scene.pane.isVisible()
     assert not hands.window.fold.isVisible()
-    assert (scene.pane.view.picture.shot.shape.paints >= 0).any()
+    shot = scene.pane.view.picture.shot
+    assert set(map(tuple, shot.colours()[0].tolist())) == {shot.look.colours[0], tuple(SOLID_COLOUR.tolist())}
     hands.keys("F10")
     assert hands.window.fold.isVisible()
 

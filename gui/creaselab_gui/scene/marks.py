@@ -202,6 +202,6 @@ def draw_in_space(painter: QPainter, theme: Theme, shot: StagedShot, spot: Spot,
             changes = np.flatnonzero(np.diff(hidden == is_hidden, prepend=False, append=False))
             for first, last in changes.reshape(-1, 2).tolist():
                 paint.line(pixels[first : last + 1], 2.5)
-        elif not are_points:
+        elif not are_points and (spot.mark.address.key != "stitches" or spot.mark.address == chosen):
             paint.dots(tested[hidden == is_hidden])
         paint.glyphs(places[hidden_places == is_hidden, :2], way, are_points)

@@ -112,7 +112,8 @@ class SceneView(QWidget):
 
     def _draw_axes(self, painter: QPainter, theme: Theme, axes: Floats) -> None:
         """Loads and supports are given along these."""
-        origin = QPointF(INSET, self.height() - INSET)
+        has_legend = bool(self.picture and self.picture.shown.shape.legend)
+        origin = QPointF(INSET, self.height() - INSET - overlay.LEGEND_HEIGHT * has_legend)
         painter.setPen(pen_for(theme.quiet, Stroke(1.3)))
         for name, (right, down, _) in zip("xyz", axes.T.tolist(), strict=True):
             way = QPointF(right, down)

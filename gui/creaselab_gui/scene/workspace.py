@@ -71,16 +71,19 @@ class SceneWorkspace(QObject):
         )
 
     def set_shown(self, shown: bool) -> None:
-        """The pane takes the folded model's place."""
+        """The pane takes the place of whichever model is shown."""
         if shown == self.pane.isHidden():
             self._window.posing.show(False)
-            fold, sizes = self._window.fold, self._views.sizes()
-            coming, going = (self.pane, fold) if shown else (fold, self.pane)
-            new, old = map(self._views.indexOf, (coming, going))
-            going.hide()
+            views, coming = self._views, self.pane if shown else self._window.fold
+            first, *middle, last = views.sizes()
+            going = [each for n in range(len(middle)) if (each := views.widget(n + 1)) and each is not coming]
             coming.show()
-            sizes[new], sizes[old] = sizes[old] or sizes[new] or sizes[0], 0
-            self._views.setSizes(sizes)
+            for widget in going:
+                widget.hide()
+            sizes = [first, *[0] * len(middle), last]
+            sizes[views.indexOf(coming)] = sum(middle) or first
+            if views.isVisible():
+                views.setSizes(sizes)
             self.pane.wake()
         if shown:
             self._window.panels.reveal(self.panel)

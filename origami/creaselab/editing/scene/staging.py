@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from creaselab.editing.scene.marks import Mark, marks_of
+from creaselab.render.picture import SOLID_COLOUR
 from creaselab.render.raster import Pixels
 from creaselab.render.shot import Shape, Shot
 from creaselab.render.sketch import Sketcher
@@ -27,7 +28,6 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.errors import InputError
 
 Colouring = Literal["paper", "strain", "sizing"]
-SOLID_COLOUR = (126, 184, 170)
 HIDING_PIXELS = 4.0
 """How far in front of a mark a triangle must be to hide it."""
 MOST_SIGHT_TESTS = 3_000_000
@@ -120,7 +120,7 @@ class Stage:
 
     def staged(self, frame: SceneFrame, showing: Showing) -> Staged:
         mesh, positions = frame._mesh, frame.positions.astype(float)
-        paints, legend = np.where(self._is_solid[frame.bodies, None], SOLID_COLOUR, -1), None
+        paints, legend = np.where(self._is_solid[frame.bodies, None], SOLID_COLOUR.astype(int), -1), None
         if showing.colouring == "strain":
             legend = self._paint_strain(frame, paints)
         elif showing.colouring == "sizing":
