@@ -42,6 +42,7 @@ class FlatPane(QWidget):
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
         self._window, self._is_due, self._is_alive = window, False, True
+        self._was_working = False
         self._marks: tuple[object, ...] = (None, None)
         self._woken.connect(self._tick, Qt.ConnectionType.QueuedConnection)
         self.controls = FlatControls(window.editor, self._wake)
@@ -60,7 +61,7 @@ class FlatPane(QWidget):
 
     @property
     def is_settled(self) -> bool:
-        return not (self.controls.is_working or self._is_due)
+        return not (self.controls.is_working or self._was_working or self._is_due)
 
     def add_to(self, views: QSplitter) -> None:
         """Call it once the window has its actions."""
@@ -113,7 +114,12 @@ class FlatPane(QWidget):
             return
         front, back = map(hexadecimal, window.fold.controls.look.colours)
         controls.set_view(View(front=front, back=back, background=current_theme().field))
+        was_working = controls.is_working
         controls.update()
+        # A thread may end during the update, and its answer is then still to be shown.
+        self._was_working = was_working or controls.is_working
+        if was_working and not controls.is_working:
+            self._wake()
         if controls.is_open == self.isHidden():
             self._swap(controls.is_open)
         if (marks := (controls.conflict, controls.refused_at)) != self._marks:
