@@ -1,6 +1,7 @@
 """Scenes in the real window: placed with the mouse, run, and scrubbed."""
 
 import json
+import shutil
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -38,6 +39,12 @@ steps = 5
 [analysis]
 modes = 1
 """
+
+
+@pytest.fixture(autouse=True)
+def small_pictures(monkeypatch):
+    """Soft shadows at full size would take most of these tests' time."""
+    monkeypatch.setattr("creaselab.render.shot.FINE_PIXELS", 40_000)
 
 
 def opened(hands, text):
@@ -279,7 +286,7 @@ def test_cloth_is_scrubbed_in_any_order_with_its_mesh_sizing_and_obstacles(hands
     wanted = frames[3].sizing[frames[3].triangles, 0].mean(axis=1)
     assert staged.paints[wanted.argmin()].sum() < staged.paints[wanted.argmax()].sum()
 
-    scene.player.run.result.save("out", view=creaselab.View(pixels=(32, 32)))
+    shutil.copytree(frames.folder, "out/cache")
     last = frames[-1].positions
     for reopen in (lambda: opened(hands, DRAPE), lambda: scene.open_results(Path("out"))):
         reopen()

@@ -524,5 +524,7 @@ def scene_for_design(given: Any) -> Scene:
     scene = Scene.of(given)
     for body in scene.bodies[:1]:
         with under("bodies[0]"):
-            body.only_if(body.mesh or body.solid, "for a further body; the first is the design itself", *Body.SHAPES)
+            body.only_if(
+                body.mesh or body.solid, "for a further body; the first is the design itself", *Body.SHAPES
+            )
     return scene
