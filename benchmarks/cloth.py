@@ -102,7 +102,7 @@ def sleeve_gap(frame: ObjFrame) -> float:
         )
         rising = np.ptp(frame.flat[edges, 1], axis=1) > OPEN_SEAM
         sides.append(frame.positions[np.unique(edges[(counts == 1) & rising])])
-    return float(max(KDTree(one).query(other)[0].max() for one, other in (sides, sides[::-1])))
+    return float(max(np.max(KDTree(one).query(other)[0]) for one, other in (sides, sides[::-1])))
 
 
 def checked(name: str, scene: creaselab.Scene, folder: Path) -> Iterator[Row]:
