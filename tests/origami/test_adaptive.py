@@ -7,7 +7,8 @@ import shapely
 
 import creaselab
 from creaselab.cli.main import main
-from creaselab.scenes.schema import Place, Scene, Stitch
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Scene, Stitch
 from creaselab_mesh.planarize import planarize
 from drawings import box, draw
 

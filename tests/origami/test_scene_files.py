@@ -8,7 +8,8 @@ import pytest
 
 import creaselab
 from creaselab import InputError, Scene
-from creaselab.scenes import schema, units
+from creaselab.scenes import bodies, places, schema, units
+from creaselab.scenes.cloth import keys as cloth_keys
 from creaselab.scenes.keys import Table
 
 ROOT = Path(__file__).parents[2]
@@ -139,7 +140,8 @@ def test_changing_values_by_key():
 
 def test_every_key_is_documented():
     manual = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
-    tables = [each for each in vars(schema).values() if isinstance(each, type) and issubclass(each, Table)]
+    names = [each for module in (schema, bodies, places, cloth_keys) for each in vars(module).values()]
+    tables = [each for each in names if isinstance(each, type) and issubclass(each, Table)]
     keys = {name for table in tables for name in table.declared()}
     assert len(keys) > 50
     assert [name for name in keys if not re.search(rf"`\[*{name}\]*`", manual)] == []

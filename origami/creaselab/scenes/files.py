@@ -16,8 +16,10 @@ from creaselab.formats.atomic import write_files
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.patterns import load, read_bytes
 from creaselab.formats.readers.text import decode_text, with_plain_line_ends
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.keys import KeyFault, Table
-from creaselab.scenes.schema import Body, Relative, Scene
+from creaselab.scenes.places import Relative
+from creaselab.scenes.schema import Scene
 from creaselab_mesh.errors import InputError
 
 _QUOTED_OR_HARD_SPACE = re.compile("\"[^\"\n]*\"|'[^'\n]*'|\N{NO-BREAK SPACE}")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from creaselab.design import Design
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.keys import KeyFault
 from creaselab.scenes.layout import UNREFINED
-from creaselab.scenes.schema import Body, Scene
+from creaselab.scenes.schema import Scene
 from creaselab.scenes.structure import Structure
 from creaselab_lattice.seams import Seams
 from creaselab_lattice.triangulate import spacing_for

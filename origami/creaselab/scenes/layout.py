@@ -15,7 +15,8 @@ import shapely
 from creaselab.scenes.creases import with_drawn, with_setting
 from creaselab.scenes.keys import under
 from creaselab.scenes.parts import Part, part_of
-from creaselab.scenes.schema import Place, Scene, Stitch
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Scene, Stitch
 from creaselab.scenes.seams import matching_points
 from creaselab.scenes.shapes import NEAR, Shape, Trace, number_of, shapes_of, shown
 from creaselab_kernels._topology import components

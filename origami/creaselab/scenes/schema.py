@@ -1,6 +1,7 @@
-"""Every key of a scene. The same tables are a TOML file, the Python API, and a part of a saved design.
+"""The keys of a scene. The same tables are a TOML file, the Python API, and a part of a saved design.
 
 Values are in SI units, but angles are in degrees, as everywhere in the API. docs/scenes.md describes each.
+Further tables are in `bodies`, `places` and `cloth.keys`.
 """
 
 from __future__ import annotations
@@ -11,15 +12,13 @@ from dataclasses import MISSING, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from creaselab.design import Design
 from creaselab.scenes import units
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.cloth.keys import (
     Move,
     Obstacle,
     Remeshing,
-    Weave,
     Wind,
-    Wrap,
     check_moves,
     remeshing_or_switch,
 )
@@ -30,8 +29,6 @@ from creaselab.scenes.keys import (
     Vector,
     choice,
     direction,
-    expected,
-    file,
     is_list,
     key,
     positive,
@@ -43,53 +40,12 @@ from creaselab.scenes.keys import (
     vector,
     whole,
 )
-from creaselab.scenes.units import advice, split_quantity
-from creaselab_lattice.material import MATERIALS, Material
+from creaselab.scenes.places import Place
 from creaselab_mesh.errors import InputError
 
 VERSION = 1
 MOST_STEPS = 100_000
-EDGES = ("left", "right", "bottom", "top", "all")
 CREASE_KINDS = {"mountain": "M", "valley": "V", "free-hinge": "U", "flat-crease": "F"}
-
-
-@dataclass(frozen=True)
-class Relative:
-    """A coordinate that follows the sheet when that is resized."""
-
-    value: float
-    unit: Literal["%", "unit"]
-    """Per cent of the body's bounding box, or the pattern's own coordinate, as the editor shows it."""
-
-    def __str__(self) -> str:
-        return f"{self.value!r} {self.unit}"
-
-
-Point = tuple[float | Relative, ...]
-"""Sheet coordinates: metres from the lower left of the flat body's bounding box. A solid's may have a z."""
-Parameters = tuple[tuple[str, Any], ...]
-
-
-def coordinate(value: Any) -> float | Relative:
-    if isinstance(value, Relative):
-        value = str(value)
-    if isinstance(value, str):
-        number, unit = split_quantity(value, "a coordinate, such as '20 mm' or '50%'")
-        if unit in ("%", "unit", "units"):
-            return Relative(quantity()(number), "%" if unit == "%" else "unit")
-    return quantity(units.LENGTH)(value)
-
-
-point, flat_point = several(coordinate, 2, 3), several(coordinate, 2, 2)
-
-
-def points(value: Any) -> tuple[Point, ...]:
-    """One point, or a list of them."""
-    return several(point, 1)(value) if is_list(value) and any(map(is_list, value)) else (point(value),)
-
-
-def point_or_all(value: Any) -> Point | str:
-    return choice("all")(value) if isinstance(value, str) else flat_point(value)
 
 
 def axes(value: Any) -> tuple[str, ...]:
@@ -103,170 +59,12 @@ def holding(value: Any) -> str | tuple[str, ...]:
     return (word,) if word in AXES else word
 
 
-def pattern_source(value: Any) -> Path | Design:
-    """A file, a design, or a whole FOLD document in its place."""
-    if isinstance(value, Mapping):
-        from creaselab.scenes.files import embedded_design
-
-        return embedded_design(value)
-    return value if isinstance(value, Design) else file(value)
-
-
-def generator(value: Any) -> str:
-    from creaselab_mesh.generators.kinds import KINDS
-
-    return choice(*KINDS, **{alias: name for name, kind in KINDS.items() for alias in kind.aliases})(value)
-
-
-def parameters(value: Any) -> Parameters:
-    if not isinstance(value, Mapping | tuple):
-        raise expected("a table", value)
-    return tuple((str(name), tuple(each) if is_list(each) else each) for name, each in dict(value).items())
-
-
 def acceleration(value: Any) -> Vector | None:
     """True is the Earth's, and one number points along -z."""
     if is_list(value):
         return vector(units.ACCELERATION)(value)  # type: ignore[no-any-return]
     size = quantity(units.ACCELERATION, 0)(("1 g" if value else 0) if isinstance(value, bool) else value)
     return (0.0, 0.0, -size) if size else None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Stock(Table):
-    """A named material, and the constants that differ from it."""
-
-    SHORT = "name"
-    name: str | None = key(choice(*MATERIALS))
-    thickness: float | None = key(positive(units.LENGTH))
-    grammage: float | None = key(positive(units.GRAMMAGE))
-    youngs_modulus: float | None = key(positive(units.PRESSURE))
-    poisson_ratio: float | None = key(quantity(None, -0.99, 0.5))
-    crease_stiffness: float | None = key(positive(units.CREASE_STIFFNESS))
-
-    @classmethod
-    def of(cls, given: Any) -> Stock:
-        if isinstance(given, Material):
-            given = {name: getattr(given, name) for name in cls.declared() if name != "name"}
-        return super().of(given)
-
-    def material(self, otherwise: Material) -> Material:
-        constants = {name: getattr(self, name) for name in self.given() if name != "name"}
-        return replace(MATERIALS[self.name] if self.name else otherwise, **constants)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Body(Table):
-    """A sheet or a solid. In a design's scene, the first has no shape of its own: it is the design."""
-
-    SHAPES = ("pattern", "generate", "rectangle", "outline", "mesh", "solid", "face")
-
-    name: str = key(text, "")
-    pattern: Path | Design | None = key(pattern_source)
-    generate: str | None = key(generator)
-    parameters: Parameters = key(parameters, ())
-    rectangle: tuple[float, float] | None = key(several(positive(units.LENGTH), 2, 2))
-    outline: tuple[tuple[float, float], ...] | None = key(several(several(quantity(units.LENGTH), 2, 2), 3))
-    mesh: Path | None = key(file)
-    solid: Path | None = key(file)
-    face: Point | None = key(flat_point)
-    face_of: str | None = key(text)
-    extrude: float | None = key(positive(units.LENGTH))
-    size: float | None = key(positive(units.LENGTH))
-    material: Stock | None = key(Stock.of)
-    fabric: Weave | None = key(Weave.of)
-    bending: Literal["accurate", "quick"] = key(choice("accurate", "quick"), "accurate")
-    membrane: Literal["elastic", "arap", "bars"] = key(choice("elastic", "arap", "bars"), "elastic")
-    bar_stiffness: float | None = key(positive(units.FORCE))
-    """E A."""
-    panel_stiffness: float | None = key(positive(units.CREASE_STIFFNESS))
-    stiffness: float = key(positive(units.PRESSURE), 1000.0)
-    psd: Literal["none", "projection", "abs"] = key(
-        choice("none", "projection", "abs", default="projection"), "projection"
-    )
-    density: float = key(positive(units.DENSITY), 30.0)
-    mesh_size: float | None = key(positive(units.LENGTH))
-    mesh_angle: float = key(quantity(units.ANGLE), 0.0)
-    position: Vector = key(vector(units.LENGTH), (0.0, 0.0, 0.0))
-    rotation: Vector = key(vector(units.ANGLE), (0.0, 0.0, 0.0))
-    wrap: Wrap | None = key(Wrap.of)
-
-    @property
-    def is_solid(self) -> bool:
-        return bool(self.solid or self.extrude)
-
-    def check(self) -> None:
-        self.one_of(*self.SHAPES, needed=False)
-        self.one_of("solid", "extrude", needed=False)
-        self.only_if(self.generate, "with generate", "parameters")
-        self.only_if(self.face, "with face", "face_of")
-        self.only_if(self.extrude, "with extrude", "face")
-        sized = self.pattern or self.generate or self.mesh or self.solid
-        self.only_if(sized, "with pattern, generate, mesh or solid", "size")
-        self.one_of("fabric", "material", needed=False)
-        self.one_of("fabric", "membrane", needed=False)
-        self.one_of("mesh", "extrude", needed=False)
-        self.one_of("mesh", "mesh_angle", needed=False)
-        self.only_if(self.is_solid, "for a solid", "density")
-        self.only_if(not self.is_solid, "for a sheet", "material", "membrane", "fabric", "bending", "wrap")
-        self.only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
-        bars = self.membrane == "bars"
-        self.only_if(bars, "with membrane = 'bars'", "bar_stiffness", "panel_stiffness")
-        self.only_if(not bars, "for a mesh; bars lie along the pattern's edges", "mesh_size", "mesh_angle")
-        if bars and not self.bar_stiffness:
-            raise KeyFault("bar_stiffness", "bars need this key: their E A, such as '200 N'")
-        arap = self.is_solid or self.membrane == "arap"
-        self.only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
-        if self.generate:
-            with under("parameters"):
-                object.__setattr__(self, "parameters", checked_parameters(self.generate, self.parameters))
-
-
-def checked_parameters(kind: str, given: Parameters) -> Parameters:
-    from creaselab_mesh.generators.kinds import KINDS
-
-    known, checked = {each.name: each for each in KINDS[kind].parameters}, []
-    for name, value in given:
-        with under(name or "''"):
-            if name not in known:
-                raise InputError(
-                    f"{kind} has no such parameter" + (f"; {advice(name, known)}" if known else "")
-                )
-            if isinstance(value, str) and known[name].labels == ("DEGREES",):
-                value = units.ANGLE.parse(value)
-            checked.append((name, known[name].checked(value)))
-    return tuple(checked)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Place(Table):
-    """Points, a line or an area of one body, by its sheet coordinates."""
-
-    SHORT = "edge"
-    FORMS = ("at", "along", "edge", "within", "face")
-
-    body: str | None = key(text)
-    """By default, the first."""
-    at: tuple[Point, ...] | None = key(points)
-    along: tuple[Point, ...] | None = key(several(flat_point, 2))
-    edge: str | None = key(choice(*EDGES))
-    within: tuple[Point, ...] | None = key(several(point, 2))
-    """A polygon, or two opposite corners of a box."""
-    face: Point | str | None = key(point_or_all)
-    side: Literal["back", "front", "through"] | None = key(choice("back", "front", "through"))
-    """Of a solid."""
-
-    @property
-    def form(self) -> str:
-        """The key that gives the place, or empty."""
-        return next(iter(self.given(*self.FORMS)), "")
-
-    @property
-    def dimensions(self) -> int:
-        return 0 if self.at else 1 if self.along or self.edge else 2
-
-    def check(self) -> None:
-        self.one_of(*self.FORMS)
 
 
 @dataclass(frozen=True, kw_only=True)

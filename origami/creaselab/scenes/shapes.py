@@ -15,9 +15,10 @@ from shapely.geometry.base import BaseGeometry
 from creaselab.design import Design
 from creaselab.formats.patterns import load
 from creaselab.generating import generate
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.keys import KeyFault, under
 from creaselab.scenes.outlines import border_of, paper_of, side_of
-from creaselab.scenes.schema import Body, Place, Point, Relative
+from creaselab.scenes.places import Place, Point, Relative
 from creaselab.scenes.units import advice
 from creaselab_lattice.remesh.sheet import AdaptiveSheet
 from creaselab_lattice.solids import Solid

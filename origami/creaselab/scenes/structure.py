@@ -10,7 +10,8 @@ import numpy as np
 
 from creaselab.scenes.layout import Layout, lay_out
 from creaselab.scenes.parts import Part, Patch
-from creaselab.scenes.schema import Place, Scene
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Scene
 from creaselab.scenes.surface import joined_surface
 from creaselab_kernels._topology import components
 from creaselab_lattice.lattice import Lattice

@@ -11,8 +11,8 @@ from creaselab.design import Design
 from creaselab.editing.scene.entries import scene_in, with_added
 from creaselab.editing.scene.marks import sheet_of
 from creaselab.editing.scene.opening import stock_of
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.cloth.keys import Obstacle
-from creaselab.scenes.schema import Body
 
 OBSTACLES = ("sphere", "cylinder", "box", "floor")
 RADIUS, GAP = 0.25, 0.05

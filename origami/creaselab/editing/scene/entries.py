@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from creaselab.design import Design
 from creaselab.editing.scene.fields import scene_tables, written
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.keys import Table
-from creaselab.scenes.schema import Body, Motion, Place, Scene, Stitch, acceleration
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Motion, Scene, Stitch, acceleration
 from creaselab_mesh.errors import InputError
 
 NOUNS = {"bodies": "Body", "stitches": "Seam", "creases": "Crease", "": "Scene"}

@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from creaselab.design import Design
-from creaselab.scenes import keys, schema, units
+from creaselab.scenes import bodies, keys, places, schema, units
+from creaselab.scenes.bodies import Body, Stock
 from creaselab.scenes.cloth.keys import Move, Obstacle, Weave
 from creaselab.scenes.files import with_value
 from creaselab.scenes.keys import AXES, CLASHING, MEANINGLESS, KeyFault, Kind, Table
 from creaselab.scenes.loading import DOWN
-from creaselab.scenes.schema import Body, Place, Relative, Stock
+from creaselab.scenes.places import Place, Relative
 from creaselab.scenes.units import Dimension
 from creaselab_lattice.material import Material
 from creaselab_mesh.errors import InputError
@@ -26,9 +27,9 @@ from creaselab_mesh.errors import InputError
 Key = tuple[str, ...]
 
 DIMENSIONS: Mapping[Kind, Dimension] = {
-    schema.coordinate: units.LENGTH,
-    schema.points: units.LENGTH,
-    schema.point_or_all: units.LENGTH,
+    places.coordinate: units.LENGTH,
+    places.points: units.LENGTH,
+    places.point_or_all: units.LENGTH,
     schema.acceleration: units.ACCELERATION,
 }
 OFFERED: Mapping[Kind, tuple[str, ...]] = {
@@ -137,7 +138,7 @@ def _row(key: Key, kind: Kind, value: Any, usual: Any) -> Row:
     unit = _unit_for(usual if value is None else value, dimension) if dimension else ""
     hint = hint or (MOVES_HINT if table_of(kind) is Move else "")
     words = getattr(kind, "words", ())
-    offered = schema.EDGES if table_of(kind) is Place and not hasattr(kind, "each") else OFFERED.get(kind, ())
+    offered = places.EDGES if table_of(kind) is Place and not hasattr(kind, "each") else OFFERED.get(kind, ())
     return Row(key, text, hint, words or offered, bool(words), unit)
 
 
@@ -167,10 +168,10 @@ def written(value: Any, kind: Kind) -> str:
         return next(named, None) or _written(value, None)[1:-1]
     if kind is schema.acceleration and value == schema.acceleration(True):
         return "1 g"
-    if kind is schema.parameters and value:
+    if kind is bodies.parameters and value:
         return _written(dict(value), None)
     text = _written(
-        value[0] if kind is schema.points and value and not value[1:] else value, dimension_of(kind)
+        value[0] if kind is places.points and value and not value[1:] else value, dimension_of(kind)
     )
     return text[1:-1] if isinstance(value, tuple) else text
 

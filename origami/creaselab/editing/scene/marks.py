@@ -12,10 +12,12 @@ import shapely
 
 from creaselab.design import Design
 from creaselab.editing.scene.entries import Address, entries_of, name_of, scene_in
+from creaselab.scenes.bodies import Body
 from creaselab.scenes.creases import chosen_edges, with_drawn
 from creaselab.scenes.keys import KeyFault, Table
 from creaselab.scenes.loading import DOWN
-from creaselab.scenes.schema import Body, Crease, Load, Place, Point, Relative, Scene, Stitch
+from creaselab.scenes.places import Place, Point, Relative
+from creaselab.scenes.schema import Crease, Load, Scene, Stitch
 from creaselab.scenes.shapes import NEAR, Shape, Trace, own_shape
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError

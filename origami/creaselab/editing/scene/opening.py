@@ -13,10 +13,12 @@ from creaselab.editing.scene.entries import with_scene
 from creaselab.editing.scene.marks import kept_on_paper
 from creaselab.formats.patterns import load
 from creaselab.generating import generate
+from creaselab.scenes.bodies import Body, Stock
 from creaselab.scenes.files import parse_toml, scene_of
 from creaselab.scenes.keys import under
 from creaselab.scenes.layout import own_scene
-from creaselab.scenes.schema import Body, Place, Scene, Stock
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Scene
 from creaselab.scenes.shapes import Shape, Trace, shapes_of
 from creaselab_lattice.material import MATERIALS
 from creaselab_mesh.drawing import Drawing

@@ -15,7 +15,8 @@ from creaselab.editing.scene.marks import Mark, mark_at, marks_of, moved_place, 
 from creaselab.editing.scene.tools import choosing_tool, with_crease_setting
 from creaselab.editing.wording import sentence
 from creaselab.scenes.keys import Table
-from creaselab.scenes.schema import Place, Stitch
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Stitch
 from creaselab.scenes.shapes import Shape
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError

@@ -16,7 +16,8 @@ from creaselab.editing.pointer import POINT_OVER_LINE, UNSNAPPED
 from creaselab.editing.scene.entries import with_added
 from creaselab.editing.scene.marks import in_units
 from creaselab.scenes.outlines import SIDES, border_of, paper_of, side_of
-from creaselab.scenes.schema import Crease, Load, Place, ScenePin, Stitch, Support
+from creaselab.scenes.places import Place
+from creaselab.scenes.schema import Crease, Load, ScenePin, Stitch, Support
 from creaselab.scenes.shapes import NEAR
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.contacts import cross
