@@ -54,6 +54,13 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
             "Exports the folded model.",
             window.posing.export,
         ),
+        (
+            "export-solid",
+            "Export with thickness...",
+            "",
+            "Exports the model as a watertight solid, for printing.",
+            window.posing.export_solid,
+        ),
     ):
         yield replace(row, enabled=lambda _: exports.running is None)
     yield from _rows("File", "quit", ("quit", "Quit", "Ctrl+Q", "Closes the window.", window.close))

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QInputDialog, QProgressBar, QWidget
 
 from creaselab.editing.editor import Editor
-from creaselab.editing.exporting import Export, export_model, export_pattern
-from creaselab.editing.fold_controls import folds_alike
+from creaselab.editing.exporting import Export, export_model, export_pattern, export_solid
+from creaselab.editing.fold_controls import FoldControls, folds_alike
+from creaselab.editing.rigs.paper import PaperRigging
 from creaselab.editing.wording import sentence
 from creaselab.formats.models import MODEL_WRITERS
+from creaselab.formats.models.solid import SOLID_WRITERS, THICKEST, THINNEST
 from creaselab.formats.writers import WRITERS
+from creaselab.model import Model
 from creaselab_gui.dialogs import CutterDialog, ask, choose_output
 from creaselab_gui.files import Files
 from creaselab_gui.fold import FoldPane
@@ -39,6 +43,8 @@ MODEL_NAMES = {
     ".obj": "OBJ mesh",
     ".stl": "STL mesh",
 }
+SOLID_NAMES = {".stl": "STL solid", ".obj": "OBJ solid", ".glb": "glTF solid, binary", ".gltf": "glTF solid"}
+PRINTABLE_MM = 0.8
 
 
 class Exports(QObject):
@@ -52,6 +58,7 @@ class Exports(QObject):
         self._notices = notices
         self.running: Export | None = None
         self._cutter: CutterDialog | None = None
+        self._thickness_mm = PRINTABLE_MM
         self._bar: QProgressBar
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look)
@@ -76,12 +83,17 @@ class Exports(QObject):
     def model(self) -> None:
         kinds = _kinds(MODEL_WRITERS, MODEL_NAMES)
         if path := self._choose("Export the folded model", ".png", kinds, "-folded"):
-            model = self._fold.model()
-            if not folds_alike(model.design, self._editor.design):
-                raise InputError(
-                    f"{path}: the last change has not been folded yet; export it again in a moment"
-                )
-            self._begin(export_model(model, path, self._fold.view))
+            self._begin(export_model(self._current(self._fold.model(), path), path, self._fold.view))
+
+    def solid(self, source: FoldControls | PaperRigging) -> None:
+        title, size_mm = "Export with thickness", 1e3 * self._editor.design.sheet_size
+        least, most = math.ceil(1e3 * THINNEST * size_mm) / 1e3, math.floor(1e3 * THICKEST * size_mm) / 1e3
+        thickness, is_given = QInputDialog.getDouble(
+            self._window, title, "Thickness in mm", self._thickness_mm, least, most, 3, step=0.1
+        )
+        if is_given and (path := self._choose(title, ".stl", _kinds(SOLID_WRITERS, SOLID_NAMES), "-solid")):
+            self._thickness_mm, model = thickness, self._current(source.model(), path)
+            self._begin(export_solid(model, path, source.view(), thickness / 1e3))
 
     def posed(self, export: Callable[[Path], Export]) -> None:
         self.other("Export the posed model", _kinds(MODEL_WRITERS, MODEL_NAMES), "-posed", export)
@@ -95,6 +107,11 @@ class Exports(QObject):
         """Offers the first of the `kinds`, with `tag` after the design's name."""
         if path := self._choose(title, next(iter(kinds)), kinds, tag):
             self._begin(export(path))
+
+    def _current(self, model: Model, path: Path) -> Model:
+        if not folds_alike(model.design, self._editor.design):
+            raise InputError(f"{path}: the last change has not been folded yet; export it again in a moment")
+        return model
 
     def _choose(self, title: str, suffix: str, kinds: dict[str, str], tag: str = "") -> Path | None:
         document = self._files.document

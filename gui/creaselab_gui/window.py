@@ -22,7 +22,7 @@ from creaselab_gui.dialogs import KeyList, ask
 from creaselab_gui.exports import Exports
 from creaselab_gui.files import Files
 from creaselab_gui.flat.pane import FlatPane
-from creaselab_gui.fold import FoldPane
+from creaselab_gui.fold import FoldPane, clashes
 from creaselab_gui.gallery import Gallery
 from creaselab_gui.icons import icon_for
 from creaselab_gui.notices import Notices
@@ -76,6 +76,8 @@ class MainWindow(QMainWindow):
         self.pattern.pointed.connect(self.status.point_at)
         self.pattern.setFocus()
         self.files.started.connect(self._welcome_design)
+        self.pattern.overlays.append(partial(clashes.draw_on_pattern, self.fold.controls))
+        self.fold.marked.connect(self.pattern.update)
         self.fold.changed.connect(self.commands.refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         document = self.files.document

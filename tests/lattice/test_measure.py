@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from creaselab_kernels import _crossings
-from creaselab_lattice.measure import count_crossings, fold_angles, measure, triangle_strains
+from creaselab_lattice.locate import locate
+from creaselab_lattice.measure import count_crossings, find_crossings, fold_angles, measure, triangle_strains
 from sheets import fold_pleats, pleats, turned
 
 seeds = st.integers(0, 2**32 - 1)
@@ -87,6 +88,29 @@ def crossings_by_brute_force(mesh, positions):
 def test_crossings_agree_with_brute_force(seed, noise):
     mesh, positions = crumpled(seed, noise)
     assert count_crossings(mesh, positions) == crossings_by_brute_force(mesh, positions) > 0
+
+
+def test_each_crossing_is_where_its_two_points_of_the_sheet_meet():
+    mesh, positions = crumpled(1, 1e-2)
+    points, places = find_crossings(mesh, positions)
+    assert len(places) == count_crossings(mesh, positions) > 0
+    for side in (0, 1):
+        located = locate(mesh, points[:, side] / mesh.scale + mesh.origin)
+        assert located.interpolate(mesh, positions) == pytest.approx(places, abs=1e-9)
+
+
+def test_paper_that_passes_through_its_mirror_image_crosses():
+    mesh = pleats([150, 150], rows=3)
+    assert count_crossings(mesh, fold_pleats(mesh, [110, 110])) == 0
+    assert count_crossings(mesh, fold_pleats(mesh, [150, 150])) > 0
+
+
+@pytest.mark.parametrize(("way", "count"), [((0, 0, 1), 1), ((0.3, 0.2, -1), 1), ((1, 0, 0), 0), ((1, 0.4, 0.2), 0)])
+@pytest.mark.parametrize("second", [[1, 0, 3], [0, 1, 3]])
+def test_an_edge_through_a_ridge_crosses_but_one_over_it_does_not(way, count, second):
+    roof = [(0, -1, 0), (0, 1, 0), (-1, 0, -1), (1, 0, -1)]
+    positions = np.array([*roof, way, np.negative(way)], float)
+    assert _crossings.count_crossings(positions, np.array([[0, 1, 2], second]), np.array([[4, 5]]), 1e-6) == count
 
 
 def test_layers_that_coincide_do_not_cross():

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMenu,
+    QProgressBar,
     QSizePolicy,
     QSpinBox,
     QToolButton,
@@ -119,11 +120,20 @@ class FoldBar(QWidget):
         )
         self.adaptive.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.adaptive.clicked.connect(controls.set_adaptive)
+        self.contact = QCheckBox("Contact")
+        self.contact.setToolTip(actions["contact"].toolTip())
+        self.contact.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.contact.clicked.connect(controls.set_contact)
+        self.progress = QProgressBar(textVisible=False, maximumHeight=4)
+        (policy := self.progress.sizePolicy()).setRetainSizeWhenHidden(True)
+        self.progress.setSizePolicy(policy)
         self.report = QLabel()
+        self.report.linkActivated.connect(lambda _: controls.set_contact(True))
         self.report.setWordWrap(True)
         self.report.setTextFormat(Qt.TextFormat.RichText)
         self.report.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.report.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._lay_out()
 
     def refresh(self) -> None:
@@ -138,6 +148,9 @@ class FoldBar(QWidget):
         self.backend.show_value(request.backend)
         self.adaptive.setChecked(request.adaptive)
         self.adaptive.setEnabled(request.solver == "equilibrium")
+        self.contact.setChecked(request.contact)
+        self.progress.setVisible((share := controls.share) is not None)
+        self.progress.setValue(round(100 * (share or 0)))
         self.report.setText(report_text(summarise(controls)))
         colour = self.palette().color(QPalette.ColorRole.ButtonText)
         if self._icons_for != (controls.playing, colour):
@@ -169,12 +182,14 @@ class FoldBar(QWidget):
             choices.addWidget(QLabel(name), 0, place)
             choices.addWidget(choice, 1, place)
             choices.setColumnStretch(place, 1)
+        choices.addWidget(self.contact, 0, len(named))
         choices.addWidget(self.adaptive, 1, len(named))
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 4)
         column.setSpacing(6)
         column.addLayout(transport)
         column.addLayout(choices)
+        column.addWidget(self.progress)
         column.addWidget(self.report)
 
 
@@ -199,7 +214,8 @@ class Choice(QComboBox):
 
 def report_text(summary: Summary) -> str:
     dot = f'<span style="color: {TONES[summary.tone]}">\N{BLACK CIRCLE}</span>'
-    return f"{dot} <b>{summary.headline}</b><br>{html.escape(summary.details)}"
+    offer = ' &nbsp; <a href="contact">Turn Contact on</a>' * summary.offers_contact
+    return f"{dot} <b>{summary.headline}</b>{offer}<br>{html.escape(summary.details)}"
 
 
 def label_of(material: Material) -> str:

@@ -89,6 +89,15 @@ def fold_commands(
             controls.cancel,
             lambda: controls.is_working,
         ),
+        row(
+            "fold",
+            "contact",
+            "Contact",
+            "Shift+F6",
+            "Keep the paper from passing through itself. It takes longer.",
+            lambda: controls.set_contact(not controls.request.contact),
+            checked=lambda: controls.request.contact,
+        ),
     ]
     for number, (mode, (label, help)) in enumerate(MODES.items(), 1):
         rows.append(

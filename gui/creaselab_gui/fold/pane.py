@@ -27,6 +27,8 @@ class FoldPane(QWidget):
     """The solver has finished, and the report and the final picture are on the screen."""
     changed = Signal()
     """One of `commands` has become enabled, disabled, ticked or unticked."""
+    marked = Signal()
+    """`controls.clashes` has changed."""
     _woken = Signal()
 
     def __init__(self, editor: Editor, parent: QWidget | None = None) -> None:
@@ -47,7 +49,7 @@ class FoldPane(QWidget):
         column.setSpacing(0)
         for widget in (ViewBar(self._actions), self.viewport, self.bar):
             column.addWidget(widget)
-        self._selection = editor.selection
+        self._selection, self._clashes = editor.selection, self.controls.clashes
         self._unsubscribe = editor.subscribe(self._follow_editor)
         self._refresh_controls()
 
@@ -103,6 +105,9 @@ class FoldPane(QWidget):
         self.controls.update(seconds)
         self._refresh_controls()
         self.viewport.refresh()
+        if self._clashes is not self.controls.clashes:
+            self._clashes = self.controls.clashes
+            self.marked.emit()
         self.bar.backend.setToolTip(f"Where the solver runs.\nDrawing: {self.viewport.pictures.renderer}.")
         self._was_moving = self.controls.playing or self.viewport.is_animating
         if self._was_moving:

@@ -25,7 +25,7 @@ from creaselab.editing.fold_gestures import PROMPTS, Button, Gesture, Press, ges
 from creaselab.editing.showing import Shown
 from creaselab.render.shot import Shot
 from creaselab.render.view import Rgb
-from creaselab_gui.fold import overlay
+from creaselab_gui.fold import clashes, overlay
 from creaselab_gui.fold.pictures import Picture, Pictures
 from creaselab_mesh.arrays import Floats
 
@@ -160,6 +160,7 @@ class Viewport(QWidget):
             if len(editor.selection.edges):
                 overlay.draw_selection(painter, shot, editor.selection.edges)
             design = editor.design
+        clashes.draw_on_model(painter, shot.camera, picture.shown.clashes)
         overlay.draw_rigid(painter, shot, design.rigid)
         overlay.draw_pins(painter, shot, design.pins)
         if hand := self.controls.request.drag:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 BUTTONS = (
     {"pose-bones": "Bones", "pose-joints": "Joints"},
     {"pose-springs": "Springs", "pose-straighten": "Straighten", "pose-delete": "Delete"},
-    {"pose-best-view": "Best view"},
+    {"fold-contact": "Contact", "pose-best-view": "Best view"},
 )
 
 
@@ -165,6 +165,9 @@ class Posing:
             self._window.exports.posed(self.rigging.export)
         else:
             self._window.exports.model()
+
+    def export_solid(self) -> None:
+        self._window.exports.solid(self.rigging if self.rigging.is_active else self._window.fold.controls)
 
     def open_mesh(self, path: Path) -> None:
         """In a window of its own, since it is no design."""

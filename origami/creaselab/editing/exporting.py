@@ -13,6 +13,7 @@ from creaselab.folding import fold
 from creaselab.formats.atomic import write_files
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, model_writer_for
+from creaselab.formats.models.solid import check_thickness, solid_paths
 from creaselab.formats.writers import check_outputs, save
 from creaselab.formats.writers.cutter import Cutter
 from creaselab.model import Model
@@ -90,6 +91,20 @@ def draft_fold(design: Design, draft: Path) -> list[str]:
     return warnings
 
 
+def export_solid(model: Model, path: Path, view: View, thickness: float) -> Export:
+    """The model as it stands, as a watertight solid that many metres thick."""
+    check_thickness(thickness, model.design.sheet_size)
+    solid_paths([path])
+
+    def work(drafts: Sequence[Path], _: Progress) -> list[str]:
+        model.save(*drafts, view=view, solid=thickness)
+        crossed = "The paper passes through itself, and so does the solid. Turn Contact on to prevent that."
+        unsettled = f"The fold did not come to rest: {model.report.reason}."
+        return [crossed] * bool(model.report.crossings) + [unsettled] * (not model.report.converged)
+
+    return Export([path], work)
+
+
 def export_model(model: Model, path: Path, view: View) -> Export:
     """The model as it stands; or, in a format that can hold it, the whole motion from the flat sheet."""
     model_writer_for(path)
@@ -104,6 +119,7 @@ def export_model(model: Model, path: Path, view: View) -> Export:
                 backend="cuda" if report.backend == "cuda" else "cpu",
                 frames=ANIMATION_FRAMES,
                 adaptive=report.adaptive,
+                contact=bool(report.route),
                 progress=progress,
             )
         progress(1)

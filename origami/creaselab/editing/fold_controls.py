@@ -13,6 +13,7 @@ import numpy as np
 
 from creaselab.backends import Backend, Solver
 from creaselab.design import Design
+from creaselab.editing.clashes import Clashes
 from creaselab.editing.editor import Editor
 from creaselab.editing.live import MANY_EDGES, FoldRequest, LiveFold
 from creaselab.editing.orbit import Orbit
@@ -58,7 +59,7 @@ class FoldControls:
         self._texture_paths: list[Path | None] = [None, None]
         self._design, self._awaits_first_frame = editor.design, True
         self._showing = Showing(wake)
-        self._live: LiveFold = LiveFold(self._take_frame)
+        self._live: LiveFold = LiveFold(self._take_frame, wake)
         self._unsubscribe = editor.subscribe(self._follow_editor)
         self._ask()
 
@@ -71,6 +72,17 @@ class FoldControls:
     @property
     def is_settled(self) -> bool:
         return not self.is_working and bool(self.newest and self.newest.is_final)
+
+    @property
+    def share(self) -> float | None:
+        """How much is done of a fold that shows no frames on its way."""
+        return self._live.share if self.is_working else None
+
+    @property
+    def clashes(self) -> Clashes | None:
+        """Those of the shape that is shown, if it is of the editor's pattern."""
+        shown = self.shown
+        return shown.clashes if shown and shown.live.request.design.pattern is self._design.pattern else None
 
     def update(self, seconds: float) -> None:
         """Takes up the newest frame, and moves play and the camera on by `seconds`."""
@@ -141,7 +153,14 @@ class FoldControls:
         self._ask(replace(self.request, passing=is_held))
 
     def set_solver(self, solver: Solver) -> None:
-        self._ask(replace(self.request, solver=solver))
+        """The dynamic solver turns contact off."""
+        contact = self.request.contact and solver == "equilibrium"
+        self._ask(replace(self.request, solver=solver, contact=contact))
+
+    def set_contact(self, contact: bool) -> None:
+        """Contact takes the equilibrium solver."""
+        solver = "equilibrium" if contact else self.request.solver
+        self._ask(replace(self.request, solver=solver, contact=contact))
 
     def set_adaptive(self, adaptive: bool) -> None:
         self._ask(replace(self.request, adaptive=adaptive))

@@ -11,8 +11,10 @@ from functools import partial
 import numpy as np
 
 from creaselab.backends import Backend, Solver, run_on
+from creaselab.contact_routes import Routed
 from creaselab.design import Design
 from creaselab.editing.background import start_thread
+from creaselab.editing.live_contact import LiveContact
 from creaselab.folding import DEFAULT_REFINE, sheet_of
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import BackendError, Device
@@ -47,6 +49,8 @@ class FoldRequest:
     """Another request will follow, so the paper stays soft and does not settle. Stiff paper can snap."""
     adaptive: bool = False
     """The equilibrium solver refines the paper where it bends, as it comes to rest."""
+    contact: bool = False
+    """Paper never passes through paper. Only the equilibrium solver can do that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +66,8 @@ class LiveFrame:
     backend: str = ""
     backend_note: str = ""
     seconds: float = 0.0
+    routed: Routed | None = field(default=None, kw_only=True)
+    """With contact, the route to a frame that has settled, and what blocks it."""
 
     @property
     def mesh(self) -> Triangulation | None:
@@ -82,9 +88,9 @@ class LiveFrame:
         if not self.frame:
             raise InputError(self.problem)
         frame = replace(self.frame, trouble=self.problem if self.settled else "the paper was still moving")
-        return model_of(
-            self.request.design, [frame], self.request.solver, self.backend, self.backend_note, self.seconds
-        )
+        design, solver, routed = self.request.design, self.request.solver, self.routed or Routed([])
+        account = self.backend, self.backend_note, self.seconds, routed.route, routed.blocked, routed.touches
+        return model_of(design, [frame], solver, *account)
 
 
 class Overtaken(Exception):
@@ -101,6 +107,8 @@ class Job:
     urgently: bool = False
     """Otherwise it shows one frame first, or a moving slider would show none."""
     shown: bool = False
+    share: float | None = None
+    """How much is done of a fold that shows no frames on its way."""
 
     def checkpoint(self) -> None:
         while self.resting.is_set() and not self.urgently:
@@ -110,16 +118,26 @@ class Job:
 
 
 class LiveFold:
-    """Takes the latest request, and posts the latest frame. `notify` is called on the solver's thread."""
+    """Takes the latest request, and posts the latest frame.
 
-    def __init__(self, notify: Callable[[], None]) -> None:
+    `notify` is called for each frame, and `progressed` when `share` grows, both on the solver's thread.
+    """
+
+    def __init__(self, notify: Callable[[], None], progressed: Callable[[], None] = lambda: None) -> None:
         self.latest: LiveFrame | None = None
+        self._progressed = progressed
         self._notify, self._change = notify, threading.Condition()
         self._waiting: Job | None = None
         self._running: Job | None = None
         self._last_request: FoldRequest | None = None
         self._closed, self._resting = False, threading.Event()
         self._thread = start_thread("creaselab-fold", self._work, self.close)
+
+    @property
+    def share(self) -> float | None:
+        """How much is done, if the fold in hand shows no frames on its way."""
+        job = self._running
+        return job.share if job else None
 
     def ask(self, request: FoldRequest, *, from_flat: bool = False) -> None:
         """Goes on from the last state, also across edits."""
@@ -161,7 +179,7 @@ class LiveFold:
             self._running.overtaken.set()
 
     def _work(self) -> None:
-        folder = LiveFolder(self._post)
+        folder = LiveFolder(self._post, self._progressed)
         while job := self._next_job():
             try:
                 folder.run(job)
@@ -171,7 +189,7 @@ class LiveFold:
             except (InputError, BackendError) as error:
                 self._post(LiveFrame(job.request, None, True, str(error)))
             except Exception as error:  # The window must outlive any fault of the solver.
-                folder = LiveFolder(self._post)
+                folder = LiveFolder(self._post, self._progressed)
                 self._post(LiveFrame(job.request, None, True, f"the solver failed: {error!r}"))
 
     def _next_job(self) -> Job | None:
@@ -190,8 +208,9 @@ class LiveFold:
 class LiveFolder:
     """What the solver's thread keeps from one request to the next."""
 
-    def __init__(self, post: Callable[[LiveFrame], None]) -> None:
-        self._post = post
+    def __init__(self, post: Callable[[LiveFrame], None], progressed: Callable[[], None]) -> None:
+        self._post, self._progressed = post, progressed
+        self._contact: LiveContact | None = None
         self._frame: Frame | None = None
         self._pattern: Pattern | None = None
         """The one that `_frame` is a shape of."""
@@ -207,22 +226,26 @@ class LiveFolder:
         job.checkpoint()
         request = job.request
         if job.from_flat:
-            self._frame = self._request = None
+            self._frame = self._request = self._contact = None
         if (pattern := request.design.pattern) is not self._pattern and len(pattern.edges) > MANY_EDGES:
             time.sleep(REPAINT_SECONDS)
-        sheet = self._sheet_for(request)
-        _, used, note = run_on(
-            request.backend, request.solver, len(sheet.mesh.points), lambda on: self._follow(job, on)
-        )
+        paper = self._paper_for(request)
+        if request.contact:
+            follow = partial(self._follow_with_contact, job, paper)
+        else:
+            self._carry_over(paper, request)
+            follow = partial(self._follow, job)
+        _, used, note = run_on(request.backend, request.solver, len(paper.mesh.points), follow)
         assert self._frame
         seconds = time.perf_counter() - job.began
-        self._post(LiveFrame(request, self._frame, True, self._frame.trouble, used, note, seconds))
+        frame, routed = self._frame, self._contact.shape if self._contact else None
+        self._post(LiveFrame(request, frame, True, frame.trouble, used, note, seconds, routed=routed))
 
     def stopped(self, job: Job, why: str) -> LiveFrame:
         is_current = self._pattern is job.request.design.pattern
         return LiveFrame(job.request, self._frame if is_current else None, True, why, self._backend)
 
-    def _sheet_for(self, request: FoldRequest) -> Sheet:
+    def _paper_for(self, request: FoldRequest) -> Sheet:
         design = request.design
         recipe = (
             design.pattern,
@@ -233,7 +256,10 @@ class LiveFolder:
         )
         if not self._paper or self._paper[0] != recipe:
             self._paper = recipe, sheet_of(replace(design, pins=(), rigid=()), request.refine, "triangle")
-        paper = self._paper[1]
+        return self._paper[1]
+
+    def _carry_over(self, paper: Sheet, request: FoldRequest) -> None:
+        design, self._contact = request.design, None
         frame = self._frame or flat_frame(paper)
         if frame.sheet.mesh is not paper.mesh:  # It was edited, or fitted to its curves.
             frame = continued_on(paper, frame)
@@ -241,7 +267,6 @@ class LiveFolder:
         holds = Holds(design.pins + self._grip, design.rigid, request.drag)
         self._frame = frame if frame.sheet.holds == holds else replace(frame, sheet=paper.holding(holds))
         self._pattern = design.pattern
-        return self._frame.sheet
 
     def _renew_grip(self, frame: Frame, request: FoldRequest) -> None:
         """It outlasts the pull, so that the paper springs back in place and does not swing round."""
@@ -266,9 +291,35 @@ class LiveFolder:
         if not self._frame.trouble:
             self._show(job, follower.settle(self._frame))
 
+    def _follow_with_contact(self, job: Job, paper: Sheet, device: Device) -> None:
+        """An edited sheet begins flat, since a shape that is carried over to it may cross."""
+        request, self._backend, current = job.request, device.name, self._current
+        if not self._contact or self._contact.paper is not paper:
+            self._contact = LiveContact(paper, lambda: current[0].checkpoint())
+        contact, design, fraction = self._contact, request.design, request.percent / 100
+        self._renew_grip(contact.frame, request)
+        holds = Holds(design.pins + self._grip, design.rigid, request.drag)
+        if contact.needs_whole_fold(request):
+            job.shown = True  # It is too long to make the next request wait.
+            job.overtaken.wait(QUIET_SECONDS)
+            self._progress(job, 0.0)
+            contact.fold_whole(device, request, partial(self._progress, job))
+        elif not contact.is_at_rest(fraction, holds):
+            self._show(job, contact.move(device, fraction, holds))
+            job.overtaken.wait(None if request.passing else QUIET_SECONDS)
+            job.checkpoint()
+            self._show(job, contact.settle())
+        self._frame, self._pattern = contact.frame, design.pattern
+
+    def _progress(self, job: Job, share: float) -> None:
+        job.checkpoint()
+        if (share := round(share, 2)) != job.share:
+            job.share = share
+            self._progressed()
+
     def _show(self, job: Job, frames: Iterator[Frame]) -> None:
         for frame in frames:
-            self._frame, job.shown = frame, True
+            self._frame, self._pattern, job.shown = frame, job.request.design.pattern, True
             self._post(LiveFrame(job.request, frame, False, backend=self._backend))
             job.checkpoint()
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from creaselab.editing.background import Background
+from creaselab.editing.clashes import Clashes, clashes_of
 from creaselab.editing.live import LiveFrame
 from creaselab.flat.stacking import Stacker
 from creaselab.model import Model
@@ -33,6 +34,7 @@ class Shown:
     """Comes a little after the frame has settled, with the shape's own layers."""
     orientation: Floats | None = None
     """The best view of a settled shape."""
+    clashes: Clashes | None = None
 
     @property
     def is_final(self) -> bool:
@@ -108,7 +110,9 @@ class Showing:
                 orientation = choose_orientation(shape.mesh, shape.surface)
             else:
                 orientation = slanted_orientation(shape.mesh, shape.surface.positions)
-            self._inspected = Shown(live, shape, live.model(), orientation)
+            model = live.model()
+            clashes = clashes_of(live.frame, model.report) if live.frame else None
+            self._inspected = Shown(live, shape, model, orientation, clashes)
         except Exception as error:  # Else the view would wait for this for ever.
             problem = f"the shape can't be measured: {error!r}"
             self._sketched = Shown(replace(live, frame=None, problem=problem), None)

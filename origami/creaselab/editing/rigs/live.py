@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from creaselab.backends import run_on
+from creaselab.contact_routes import Routed, fold_with_contact
 from creaselab.editing.background import Background
 from creaselab.editing.live import FoldRequest, LiveFrame, Overtaken
 from creaselab.folding import sheet_of
@@ -71,7 +72,7 @@ class PaperRequest(FoldRequest):
         """All that the fold beneath the pose depends on."""
         design = self.design
         paper = design.pattern, design.material, design.sheet_size, design.pins, design.rigid, design.scene
-        return *paper, self.percent, self.backend
+        return *paper, self.percent, self.backend, self.contact
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,7 @@ class LivePaper:
     def __init__(self, post: Callable[[PaperFrame], None]) -> None:
         self._post, self.solver = post, LiveSolver(self._solve, self._fail)
         self._folded: tuple[tuple[object, ...], Frame] | None = None
+        self._routed = Routed([])
         self._poser: tuple[tuple[object, ...], PaperPoser] | None = None
         self._interrupt: Callable[[], None] = lambda: None
 
@@ -98,7 +100,8 @@ class LivePaper:
             lambda device: self._pose(device, request, folded),
         )
         seconds = time.perf_counter() - began
-        self._post(PaperFrame(request, frame, not request.held, frame.trouble, used, note, seconds, skeleton))
+        account = not request.held, frame.trouble, used, note, seconds
+        self._post(PaperFrame(request, frame, *account, skeleton, routed=self._routed))
 
     def _fail(self, request: PaperRequest, problem: str) -> None:
         """The fold is still shown, so that a bone that does not fit can be moved."""
@@ -111,13 +114,17 @@ class LivePaper:
             if not (wanted := self.solver.wanted) or wanted.recipe != request.recipe:
                 raise Overtaken
 
-        def work(device: Device) -> Frame:
-            fitted = fitted_to_curves(device, sheet, request.percent / 100, progress)
-            return EquilibriumFolder(device, fitted, progress).frames([request.percent / 100])[0]
+        def work(device: Device) -> Routed:
+            fractions = [request.percent / 100]
+            fitted = fitted_to_curves(device, sheet, fractions[0], progress)
+            if request.contact:
+                return fold_with_contact(device, request.design, fitted, fractions, request.refine, progress)
+            return Routed(EquilibriumFolder(device, fitted, progress).frames(fractions))
 
         if not self._folded or self._folded[0] != request.recipe:
             sheet = sheet_of(request.design, request.refine, "triangle")
-            frame = run_on(request.backend, "equilibrium", len(sheet.mesh.points), work).result
+            self._routed = run_on(request.backend, "equilibrium", len(sheet.mesh.points), work).result
+            frame = self._routed.frames[-1]
             self._folded = request.recipe, frame
             self._post(PaperFrame(request, frame, False))
         return self._folded[1]
@@ -127,7 +134,7 @@ class LivePaper:
         if not rig.bones:
             self._poser = None
             return folded, None
-        poser = self._poser_for(device, folded, rig)
+        poser = self._poser_for(device, folded, rig, request.contact)
         if not request.springs or rig == unturned(rig):
             plain = poser.plainly(rig)
             poser.restart()
@@ -149,9 +156,10 @@ class LivePaper:
         self._interrupt = lambda: self.solver.checkpoint(request)
         return poser.reach(rig), poser.skeleton
 
-    def _poser_for(self, device: Device, folded: Frame, rig: Rig) -> PaperPoser:
+    def _poser_for(self, device: Device, folded: Frame, rig: Rig, contact: bool) -> PaperPoser:
         if not self._poser or self._poser[0] != (folded, device.name):
-            self._poser = (folded, device.name), PaperPoser(device, folded, rig, lambda _: self._interrupt())
+            poser = PaperPoser(device, folded, rig, lambda _: self._interrupt(), contact)
+            self._poser = (folded, device.name), poser
         return self._poser[1]
 
 

@@ -196,6 +196,7 @@ class PaperRigging(Rigging):
                     springs=request.springs,
                     frames=ANIMATION_FRAMES,
                     percent=request.percent,
+                    contact=request.contact and request.springs,
                     backend=request.backend,
                     progress=progress,
                 )
@@ -221,6 +222,7 @@ class PaperRigging(Rigging):
             fold.percent,
             backend=fold.backend,
             refine=POSING_REFINE,
+            contact=fold.contact,
             springs=self.springs,
             held=self.held,
         )
