@@ -108,7 +108,9 @@ def count_crossings(mesh: Triangulation, positions: Floats) -> int:
     return _crossings.count_crossings(positions, mesh.triangles, mesh.edges, CROSSING_DEPTH * mesh.diagonal)
 
 
-def find_crossings(mesh: Triangulation, positions: Floats, welded: Triangulation | None = None) -> tuple[Floats, Floats]:
+def find_crossings(
+    mesh: Triangulation, positions: Floats, welded: Triangulation | None = None
+) -> tuple[Floats, Floats]:
     """For each that is counted: (n, 2, 2) the two points of the flat sheet that meet, and (n, 3) where.
 
     `welded` is the mesh with its seams shut, if it has any.
@@ -117,7 +119,9 @@ def find_crossings(mesh: Triangulation, positions: Floats, welded: Triangulation
     pairs = _crossings.crossing_pairs(positions, shut.triangles, shut.edges, CROSSING_DEPTH * mesh.diagonal)
     edges, triangles = np.array(pairs, int).reshape(-1, 2).T
     ends, corners = mesh.edges[edges], mesh.triangles[triangles]
-    (start, end), (a, b, c) = (positions[own.T].astype(float) for own in (shut.edges[edges], shut.triangles[triangles]))
+    (start, end), (a, b, c) = (
+        positions[own.T].astype(float) for own in (shut.edges[edges], shut.triangles[triangles])
+    )
     along, u, v = np.linalg.solve(np.stack([start - end, b - a, c - a], 2), (start - a)[..., None])[..., 0].T
     on_edge = np.einsum("cn,nck->nk", [1 - along, along], mesh.points[ends])
     on_triangle = np.einsum("cn,nck->nk", [1 - u - v, u, v], mesh.points[corners])

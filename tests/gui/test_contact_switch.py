@@ -57,7 +57,9 @@ def test_crossings_are_marked_and_the_offer_turns_them_into_blocks(hands, show):
     show(percent=80)
     assert min(marks(fold.viewport), marks(hands.view)) > 20
     reach = 0.5 / np.cos(np.radians(36))
-    assert np.sort(fold.controls.clashes.points[..., 0]) - [2 - reach, 3 + reach] == pytest.approx(0, abs=0.02)
+    assert np.sort(fold.controls.clashes.points[..., 0]) - [2 - reach, 3 + reach] == pytest.approx(
+        0, abs=0.02
+    )
     assert "Turn Contact on" in fold.bar.report.text()
 
     fold.bar.report.linkActivated.emit("contact")
@@ -79,7 +81,7 @@ def test_a_model_from_its_layer_order_is_pulled_without_crossing(show, wait_unti
     assert "layer order" in fold.bar.report.text()
     before, view = fold.model().positions, fold.viewport
     fold.controls.set_mode("pull")
-    x, y, _ = view.picture.shot.camera.project(places_of(view.picture.shot.shape, [(2.5, 0.2)]))[0]
+    x, y, _ = view.picture.shot.camera.project(places_of(view.picture.shot.shape, [(3.7, 1)]))[0]
     at = QPoint(round(x), round(y))
     QTest.mousePress(view, LEFT, pos=at)
     for step in (15, 30):
@@ -109,8 +111,8 @@ def test_a_long_fold_shows_its_progress_and_can_be_stopped(hands, show, wait_unt
 
 
 def test_a_bone_does_not_turn_its_flap_through_the_paper(hands, show):
-    rig = Rig((Bone("cover", (2.05, 1.5), (3.9, 1.5), bend=50),))
-    show(replace(design_of(box(-2, 0, 4, 3), ("V", (2, 0), (2, 3))), rig=rig), 85)
+    rig = Rig((Bone("cover", (2.05, 1.5), (3.9, 1.5), bend=80),))
+    show(replace(design_of(box(-2, 0, 4, 3), ("V", (2, 0), (2, 3))), rig=rig), 70)
     rigging = hands.window.posing.rigging
     assert rigging.model().report.crossings
     hands.keys("Shift+F6")

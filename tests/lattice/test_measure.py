@@ -105,12 +105,17 @@ def test_paper_that_passes_through_its_mirror_image_crosses():
     assert count_crossings(mesh, fold_pleats(mesh, [150, 150])) > 0
 
 
-@pytest.mark.parametrize(("way", "count"), [((0, 0, 1), 1), ((0.3, 0.2, -1), 1), ((1, 0, 0), 0), ((1, 0.4, 0.2), 0)])
+@pytest.mark.parametrize(
+    ("way", "count"), [((0, 0, 1), 1), ((0.3, 0.2, -1), 1), ((1, 0, 0), 0), ((1, 0.4, 0.2), 0)]
+)
 @pytest.mark.parametrize("second", [[1, 0, 3], [0, 1, 3]])
 def test_an_edge_through_a_ridge_crosses_but_one_over_it_does_not(way, count, second):
     roof = [(0, -1, 0), (0, 1, 0), (-1, 0, -1), (1, 0, -1)]
     positions = np.array([*roof, way, np.negative(way)], float)
-    assert _crossings.count_crossings(positions, np.array([[0, 1, 2], second]), np.array([[4, 5]]), 1e-6) == count
+    assert (
+        _crossings.count_crossings(positions, np.array([[0, 1, 2], second]), np.array([[4, 5]]), 1e-6)
+        == count
+    )
 
 
 def test_layers_that_coincide_do_not_cross():

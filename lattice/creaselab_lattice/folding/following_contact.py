@@ -33,7 +33,7 @@ class ContactFollower:
         self._solver.rewrite(sheet.lattice)
 
     def move(self, frame: Frame, fraction: float, soft: bool) -> Iterator[Frame]:
-        """The last is near the fraction's resting shape. Even `soft` paper stiffens before its layers meet."""
+        """The last is near its resting shape. Even `soft` paper stiffens before its layers meet."""
         start, strides = frame.fraction, math.ceil(abs(fraction - frame.fraction) / STRIDE)
         for left in [*reversed(range(strides)), *[0] * (STAGE_ITERATIONS // STRIDE_ITERATIONS)]:
             now = fraction + (start - fraction) * left / max(strides, 1)
@@ -67,4 +67,6 @@ def softest(sheet: Sheet) -> float:
 
 def parted_frame(sheet: Sheet) -> Frame:
     """The flat sheet, with no gap of zero."""
-    return Frame(sheet, replace(State.at_rest(sheet.lattice), positions=parted(sheet)), 0.0, softest(sheet), 0)
+    return Frame(
+        sheet, replace(State.at_rest(sheet.lattice), positions=parted(sheet)), 0.0, softest(sheet), 0
+    )

@@ -89,7 +89,7 @@ class LiveFrame:
             raise InputError(self.problem)
         frame = replace(self.frame, trouble=self.problem if self.settled else "the paper was still moving")
         design, solver, routed = self.request.design, self.request.solver, self.routed or Routed([])
-        account = self.backend, self.backend_note, self.seconds, routed.route, routed.blocked, routed.touches
+        account = self.backend, self.backend_note, self.seconds, routed.route, routed.blocked
         return model_of(design, [frame], solver, *account)
 
 

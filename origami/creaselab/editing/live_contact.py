@@ -75,7 +75,7 @@ class LiveContact:
         assert self._follower
         yield from self._kept(self._follower[1].settle(self.frame))
         if not self.frame.sheet.holds.hand:
-            self.shape = judged(self.shape.frames, self.shape.route)._replace(touches=self.shape.touches)
+            self.shape = judged(self.shape.frames, self.shape.route)
         self._is_at_rest = not self.frame.trouble or bool(self.shape.blocked)
 
     def _kept(self, frames: Iterator[Frame]) -> Iterator[Frame]:

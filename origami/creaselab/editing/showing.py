@@ -67,6 +67,7 @@ class Showing:
             self._inspector.ask(lambda: self._inspect(live, shape))
         elif (
             shape
+            and not live.request.contact
             and abs(live.percent) > STACKED_PERCENT
             and (live.request.passing or not self._layers_for(live))
         ):
@@ -87,6 +88,8 @@ class Showing:
         return Shape(mesh, surface, triangle_strains(mesh, positions), self._rigid[1])
 
     def _layers_for(self, live: LiveFrame) -> Layers | None:
+        if live.request.contact:
+            return None
         mesh, percent, layers = self._layers or (None, 0.0, None)
         return layers if mesh is live.mesh and abs(percent - live.percent) < 100 - STACKED_PERCENT else None
 
@@ -95,6 +98,10 @@ class Showing:
 
     def _stacked(self, live: LiveFrame, shape: Shape) -> Shape:
         design, positions = live.request.design, shape.surface.positions
+        if live.routed and live.routed.route:
+            return replace(
+                shape, surface=build_surface(shape.mesh, positions, layers=Layers.apart(shape.mesh))
+            )
         if not self._stacker or self._stacker.design.pattern is not design.pattern:
             self._stacker = Stacker(design)
         solved = self._stacker.layers(shape.mesh, positions, live.percent)

@@ -61,6 +61,11 @@ class Layers(FrozenArrays):
     """(T,) m. Zero leaves it all to the geometry."""
     patches: Patches | None = None
 
+    @staticmethod
+    def apart(mesh: Triangulation) -> Layers:
+        """For paper that contact has kept apart, which an estimate could only put out of order."""
+        return Layers(np.zeros(len(mesh.triangles)), np.zeros(len(mesh.triangles)))
+
     @property
     def sources(self) -> Ints:
         """(T + P,) the triangle of all that is drawn: the triangles themselves, and then the patches."""
