@@ -80,12 +80,15 @@ def test_a_model_from_its_layer_order_is_pulled_without_crossing(show, wait_unti
     fold = show(LETTER, 100, contact=True)
     assert "layer order" in fold.bar.report.text()
     before, view = fold.model().positions, fold.viewport
+    fold.controls.orbit.turn(0, -120)  # A pull along the paper would hardly move it.
+    fold.controls.keep_view()
+    show()
     fold.controls.set_mode("pull")
     x, y, _ = view.picture.shot.camera.project(places_of(view.picture.shot.shape, [(3.7, 1)]))[0]
     at = QPoint(round(x), round(y))
     QTest.mousePress(view, LEFT, pos=at)
-    for step in (15, 30):
-        QTest.mouseMove(view, at + QPoint(step, -step))
+    for step in (30, 60):
+        QTest.mouseMove(view, at + QPoint(0, -step))
         wait_until(lambda: fold.controls.is_settled)
     assert np.abs(fold.model().positions - before).max() > 1e-3
     assert crossings(fold.model()) == 0
@@ -111,8 +114,8 @@ def test_a_long_fold_shows_its_progress_and_can_be_stopped(hands, show, wait_unt
 
 
 def test_a_bone_does_not_turn_its_flap_through_the_paper(hands, show):
-    rig = Rig((Bone("cover", (2.05, 1.5), (3.9, 1.5), bend=80),))
-    show(replace(design_of(box(-2, 0, 4, 3), ("V", (2, 0), (2, 3))), rig=rig), 70)
+    rig = Rig((Bone("cover", (3, 1.5), (3.9, 1.5), bend=120),))
+    show(replace(design_of(box(-2, 0, 4, 3), ("V", (2, 0), (2, 3))), rig=rig), 80)
     rigging = hands.window.posing.rigging
     assert rigging.model().report.crossings
     hands.keys("Shift+F6")
