@@ -1,4 +1,7 @@
-"""Newton's method for one implicit step of cloth, where inertia keeps the matrix definite without damping."""
+"""Newton's method for one implicit step of cloth, where inertia keeps the matrix definite without damping.
+
+`Equilibrium` damps its steps, since a static matrix may be indefinite. Here a line search is enough.
+"""
 
 from __future__ import annotations
 

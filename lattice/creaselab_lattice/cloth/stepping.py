@@ -17,9 +17,9 @@ from creaselab_lattice.cloth.newton import GuardedNewton, Newton
 from creaselab_lattice.cloth.self_contact import contact_of, remeshed_apart
 from creaselab_lattice.cloth.touching import Approach, Samples, Touching
 from creaselab_lattice.contact.barrier import Contact, rows_of_four
-from creaselab_lattice.lattice import Drive, Inertia, Lattice, State
+from creaselab_lattice.lattice import Drive, Lattice, State
 from creaselab_lattice.remesh.remesher import remesh
-from creaselab_lattice.solvers.implicit import STAGE
+from creaselab_lattice.solvers.implicit import STAGE, coasting, second_start
 from creaselab_lattice.terms.term import Term
 from creaselab_mesh.arrays import Bools, Floats
 
@@ -94,7 +94,6 @@ class Stepper:
                 f"no step could be taken at {moment.time:.6g} s, even of {end - moment.time:.2g} s; "
                 "is the cloth crushed between obstacles, or pulled into one?"
             )
-        self.counts["halvings"] += 1
         halfway = self._advance(moment, (moment.time + end) / 2, halvings + 1)
         return self._advance(halfway, end, halvings + 1)
 
@@ -107,10 +106,8 @@ class Stepper:
         first = self._stage(moment, sheet.positions, sheet.velocities, span, moment.time + span)
         if not first:
             return None
-        reached = first.sheet.velocities
-        positions = sheet.positions + (seconds - span) * reached
-        velocities = sheet.velocities + (1 - STAGE) / STAGE * (reached - sheet.velocities)
-        return self._stage(first, positions, velocities, span, end)
+        start = second_start(sheet.positions, sheet.velocities, first.sheet.velocities, seconds - span)
+        return self._stage(first, *start, span, end)
 
     def _stage(self, last: Moment, origin: Floats, speeds: Floats, span: float, end: float) -> Moment | None:
         """Backward Euler for `span` seconds from `origin` at `speeds`. `last` is the latest true shape."""
@@ -119,8 +116,7 @@ class Stepper:
         if cloth.air:
             dampers, skin = cloth.air.on(sheet.mesh, masses, origin, sheet.velocities, span, end)
             terms, forces = [*terms, dampers], forces + skin
-        slowing = 1 + cloth.drag * span
-        inertia = Inertia(masses * (slowing / span**2), origin + speeds * (span / slowing))
+        inertia = coasting(masses, origin, speeds, span, cloth.drag)
         drive = Drive(cloth.sewn(end), forces=forces, inertia=inertia)
         guess = replace(sheet.state(self._shells), positions=sheet.positions + seconds * sheet.velocities)
         miss = min(ACCURACY * span**2, LARGEST_MISS * sheet.mesh.diagonal)

@@ -26,6 +26,19 @@ STAGE = 1 - math.sqrt(0.5)
 TOLERANCE, MOST_ITERATIONS = 1e-7, 50
 
 
+def coasting(masses: Floats, positions: Floats, velocities: Floats, span: float, drag: float) -> Inertia:
+    """Of backward Euler for `span` seconds."""
+    slowing = 1 + drag * span
+    return Inertia(masses * (slowing / span**2), positions + velocities * (span / slowing))
+
+
+def second_start(
+    positions: Floats, velocities: Floats, reached: Floats, rest: float
+) -> tuple[Floats, Floats]:
+    """Where the second stage starts, from the first's velocities and the `rest` of the step in seconds."""
+    return positions + rest * reached, velocities + (1 - STAGE) / STAGE * (reached - velocities)
+
+
 class Implicit:
     def __init__(
         self,
@@ -51,8 +64,7 @@ class Implicit:
         """The drive is held throughout. The energy that comes back is what the terms store."""
 
         def backward_euler(guess: State, positions: Floats, velocities: Floats, span: float) -> Relaxed:
-            slowing = 1 + self._drag * span
-            inertia = Inertia(self._masses * (slowing / span**2), positions + velocities * (span / slowing))
+            inertia = coasting(self._masses, positions, velocities, span, self._drag)
             relaxed = self.equilibrium.relax(
                 guess, replace(drive, inertia=inertia), tolerance, most_iterations
             )
@@ -62,11 +74,6 @@ class Implicit:
         if self._method == "euler":
             return backward_euler(state, state.positions, state.velocities, seconds)
         first = backward_euler(state, state.positions, state.velocities, STAGE * seconds)
-        reached = first.state.velocities
-        second = backward_euler(
-            first.state,
-            state.positions + (1 - STAGE) * seconds * reached,
-            state.velocities + (1 - STAGE) / STAGE * (reached - state.velocities),
-            STAGE * seconds,
-        )
+        start = second_start(state.positions, state.velocities, first.state.velocities, (1 - STAGE) * seconds)
+        second = backward_euler(first.state, *start, STAGE * seconds)
         return second._replace(converged=first.converged and second.converged)
