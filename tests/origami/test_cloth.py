@@ -242,10 +242,60 @@ def test_a_concave_face_is_read_whole_and_split_to_the_mesh_size(tmp_path):
     assert mesh.lengths.max() < 0.03
 
 
+PANEL = "v 0 0 0\nv .2 0 0\nv .2 .1 0\nv 0 .1 0\n"
+UNIT_SQUARE = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+
+
+def first_frame(path, text):
+    path.write_text(text)
+    result = creaselab.run(from_file(path, frames=1, seconds=0.001))
+    return result.frames[0], " ".join(result.report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("f 4 3 2 1", ""),
+        ("f 1 2 3\nf 1 4 3", ""),
+        ("vt 0 0\nvt 1 0\nvt 1 .5\nvt 0 .5\nf 1/1 2/2 3/3 4/4", ""),
+        (UNIT_SQUARE + "f 1/1 2/2 3/3 4/4", "were not used"),
+        ("vt 0 0\nf 1/1 2/1 3/1 4/1", "were not used"),
+        ("v 0 0 0\nv .2 .1 0\nf 1 2 3\nf 5 6 4", "at 2 repeated vertices"),
+        ("f 1 2 3 4\nl 1 3", "line 6 is no vertex or face"),
+    ],
+)
+def test_a_flat_panel_is_the_same_however_it_was_saved(text, note, tmp_path):
+    frame, notes = first_frame(tmp_path / "panel.obj", PANEL + text)
+    assert np.unique(frame.flat, axis=0) == pytest.approx(np.array([[0, 0], [0, 0.1], [0.2, 0], [0.2, 0.1]]))
+    assert frame.positions.shape == (4, 3)
+    assert frame.flat == pytest.approx(frame.positions[:, :2])
+    assert note in notes if note else not notes
+
+
+def test_a_slit_in_one_piece_stays_open(tmp_path):
+    text = PANEL + "v .1 .05 0\nv 0 0 0\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 6 5"
+    frame, notes = first_frame(tmp_path / "slit.obj", text)
+    assert (len(frame.positions), notes) == (6, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("v 0 0 0\nv 200 0 0\nv 0 100 0\nf 1 2 3", "200 m across"),
+        ("v 0 0 0\nv .4 0 0\nv .4 .1 .1\nv 0 .1 .1\n" + UNIT_SQUARE + "f 1 2 3 4", "strained by up to 68%"),
+    ],
+)
+def test_a_doubtful_file_is_noted(text, note, tmp_path):
+    assert note in first_frame(tmp_path / "panel.obj", text)[1]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1\nf 1 2 3\nf 2 4 3", "not flat, so every face needs vt"),
+        (
+            "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1\nf 1 2 3\nf 2 4 3",
+            "not flat in two of x, y and z, so every face needs vt",
+        ),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1/1 2/2 3/3", "line 4: vt: there is no"),
         ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "has no area"),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2 3", "faces overlap"),
@@ -269,6 +319,9 @@ def test_a_bad_file_is_refused(text, cause, tmp_path):
         ({"pins": [{"at": [0.2, 0]}]}, r"pins\[0\].at: .* misses"),
         ({"remeshing": {"shortest": 2, "longest": 1}}, "remeshing.longest"),
         ({"remeshing": {"shortest": 1e-9}}, "remeshing.shortest"),
+        ({"remeshing": {"shortest": 5}}, "remeshing.shortest: 5 m is more than the largest body"),
+        ({"motion.clearance": 2}, "motion.clearance: 2 m is more than the largest body"),
+        ({"bodies": [{"rectangle": [1, 1], "material": "silk"}]}, "write fabric = 'silk'"),
         ({"loads": [{"edge": "left"}]}, "loads: this has a meaning only"),
         ({"bodies[0].fabric": "cottn"}, "did you mean 'cotton'"),
         ({"bodies[0].material": "card"}, "can't be given together"),

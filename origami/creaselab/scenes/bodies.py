@@ -31,6 +31,7 @@ from creaselab.scenes.keys import (
 )
 from creaselab.scenes.places import Point, flat_point
 from creaselab.scenes.units import advice
+from creaselab_lattice.cloth.fabrics import FABRICS
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_mesh.errors import InputError
 
@@ -74,6 +75,8 @@ class Stock(Table):
     def of(cls, given: Any) -> Stock:
         if isinstance(given, Material):
             given = {name: getattr(given, name) for name in cls.declared() if name != "name"}
+        if isinstance(given, str) and given.lower() in FABRICS:
+            raise InputError(f"this is a fabric; write fabric = {given!r}")
         return super().of(given)
 
     def material(self, otherwise: Material) -> Material:

@@ -72,6 +72,8 @@ class Shape:
     """(3,) where the origin is in space."""
     panels: AdaptiveSheet | None = None
     """From a mesh file."""
+    notes: tuple[str, ...] = ()
+    """On that file."""
 
     @property
     def pattern(self) -> Pattern:
@@ -224,9 +226,9 @@ def own_shape(name: str, body: Body) -> Shape:
     if body.mesh:
         from creaselab.scenes.cloth.panels import read_panels
 
-        panels = read_panels(body.mesh, body.size, body.mesh_size)
+        panels, notes = read_panels(body.mesh, body.size, body.mesh_size)
         checked_size(float(panels.mesh.points.max()))
-        return Shape(name, body, None, None, np.zeros(2), 1.0, rotation, position, panels)
+        return Shape(name, body, None, None, np.zeros(2), 1.0, rotation, position, panels, tuple(notes))
     if body.rectangle or body.outline:
         corners = np.array(body.outline or np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * body.rectangle)
         size = checked_size(float(np.ptp(corners, axis=0).max()))

@@ -97,8 +97,8 @@ def obj_surface(data: bytes) -> tuple[Floats, Ints]:
     return np.array(content.positions).reshape(-1, 3), np.array(content.loops, np.intp)[_fans(content)]
 
 
-def obj_panels(data: bytes) -> tuple[Floats, Ints, Floats | None]:
-    """The points, the triangles, and (T, 3, 2) their corners' `vt` if every face has them."""
+def obj_panels(data: bytes) -> tuple[Floats, Ints, Floats | None, list[Repair]]:
+    """The points, the triangles, (T, 3, 2) their corners' `vt` if all have them, and what was left out."""
     content = _parse(decode_text(data), textured=True)
     if not content.loops:
         raise InputError("there are no faces")
@@ -107,8 +107,9 @@ def obj_panels(data: bytes) -> tuple[Floats, Ints, Floats | None]:
     if places.max() < 0 and len(texture) == len(positions):
         places = loops
     textured = places.min() >= 0
-    corners = _fans(content, np.pad(texture[places], ((0, 0), (0, 1))) if textured else positions[loops])
-    return positions, loops[corners], texture[places[corners]] if textured else None
+    by_texture = textured and in_plane(positions[loops]) is None
+    corners = _fans(content, np.pad(texture[places], ((0, 0), (0, 1))) if by_texture else positions[loops])
+    return positions, loops[corners], texture[places[corners]] if textured else None, content.strays
 
 
 def _fans(content: _Content, points: Floats | None = None) -> Ints:

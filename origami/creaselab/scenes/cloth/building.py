@@ -47,6 +47,7 @@ HYSTERESIS = 0.2
 FITTING_PASSES = 4
 FLOOR_MARGIN = 0.25
 """Of the largest body: how far a floor is drawn beyond all that begins over it."""
+MESH_ADVICE = ". A mesh is in metres unless it has a size, and an open one has its inside behind its faces"
 
 
 def check_keys(scene: Scene) -> None:
@@ -67,6 +68,7 @@ def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:
     assert scene.motion
     size = max(part.shape.size for part in parts)
     clearance = scene.motion.clearance or CLEARANCE * size
+    check_within("motion.clearance", clearance, size)
     sheet, face_bodies, rigid_faces = joined_sheet(structure)
     sheet, kappas, rest_lengths = with_seams(structure, sheet)
     sheet, holds = with_holds(structure, sheet)
@@ -100,6 +102,11 @@ def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:
         if crossings or squeeze <= TOUCHING:
             raise KeyFault("contact", "the cloth touches or crosses itself at the start; move it apart")
     return cloth, moment, field
+
+
+def check_within(key: str, length: float, size: float) -> None:
+    if length > size:
+        raise KeyFault(key, f"{length:g} m is more than the largest body; a bare number is in metres")
 
 
 def air_of(wind: Wind, size: float) -> Air:
@@ -266,6 +273,7 @@ def sizing_of(scene: Scene, size: float, clearance: float) -> Sizing | None:
     if not (asked := scene.remeshing):
         return None
     shortest, longest = asked.limits(size)
+    check_within("remeshing.shortest", asked.shortest or 0, size)
     if shortest < FINEST * size:
         raise KeyFault(
             "remeshing.shortest", f"for bodies of this size, it must be {FINEST * size:g} m or more"
@@ -330,7 +338,8 @@ def check_outside(structure: Structure, cloth: Cloth, moment: Moment) -> None:
         if gaps[worst := gaps.argmin()] < -ROUNDING * cloth.clearance:
             body = structure.parts[cloth.vertex_bodies(mesh)[samples.corners[worst, 0]]].shape.name
             place = ", ".join(f"{round(value, 9) + 0.0:.4g}" for value in points[worst])
+            depth = f"{-gaps[worst]:.3g} m" if gaps[worst] < -0.1 else f"{-1000 * gaps[worst]:.3g} mm"
+            advice = "move them apart" + MESH_ADVICE * bool(structure.scene.obstacles[number].mesh)
             raise KeyFault(
-                f"obstacles[{number}]",
-                f"{body} begins {-1000 * gaps[worst]:.3g} mm inside this, at ({place}); move them apart",
+                f"obstacles[{number}]", f"{body} begins {depth} inside this, at ({place}); {advice}"
             )

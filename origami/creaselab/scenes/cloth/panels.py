@@ -25,28 +25,82 @@ SLIVER = 1e-7
 """A triangle with less height than this share of its longest side has no area."""
 ROOM = 1.4
 """An edge is split if it is this many times `mesh_size`, so that the halves are about as far under it."""
+TRUE_SHAPE = 0.02
+"""A flat file's `vt` are its panels if the median triangle's sides are in proportion within this share."""
+HUGE = 20.0
+"""m: a larger file was probably drawn in another unit."""
 
 
-def read_panels(path: Path, size: float | None, mesh_size: float | None) -> AdaptiveSheet:
-    """A vertex with several places in `vt` becomes several, stitched together. `size` is the longest side."""
+def read_panels(path: Path, size: float | None, mesh_size: float | None) -> tuple[AdaptiveSheet, list[str]]:
+    """Also gives notes on what was mended or is doubtful. `size` is the longest side."""
     try:
         if path.suffix.lower() != ".obj":
             raise InputError("a body's mesh must be an .obj file")
-        sheet = panels_of(*obj_panels(read_bytes(path)), size)
+        positions, faces, places, strays = obj_panels(read_bytes(path))
+        sheet, notes = mended_panels(positions, faces, places, size)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    if strays:
+        more = f", with {len(strays) - 1:,} more" * (len(strays) > 1)
+        notes.append(f"{strays[0].place} is no vertex or face, and was left out{more}")
     if mesh_size:
         sizing = Sizing(ROOM * mesh_size, ROOM * mesh_size)
-        return remesh(sheet, sizing, field=np.zeros((len(sheet.positions), 2, 2))).sheet
-    return sheet
+        sheet = remesh(sheet, sizing, field=np.zeros((len(sheet.positions), 2, 2))).sheet
+    return sheet, [f"{path}: {note}" for note in notes]
 
 
-def panels_of(positions: Floats, faces: Ints, places: Floats | None, size: float | None) -> AdaptiveSheet:
+def mended_panels(
+    positions: Floats, faces: Ints, places: Floats | None, size: float | None
+) -> tuple[AdaptiveSheet, list[str]]:
     """`places` is (T, 3, 2), for each corner."""
-    used = positions[np.unique(faces)]
-    positions = positions * (size / (np.ptp(used, axis=0).max() or 1) if size else 1)
+    notes, extent = [], np.ptp(positions[faces.ravel()], axis=0).max()
+    if size:
+        positions = positions * (size / (extent or 1))
+    elif extent > HUGE:
+        notes.append(f"it is {extent:g} m across; if it is not in metres, give the body a size")
+    whole = joined_pieces(positions, faces)
+    if count := len(np.unique(faces)) - len(np.unique(whole)):
+        notes.append(f"pieces were joined where they touch, at {count:,} repeated vertices")
+    faces, flat = whole, own_plane(positions, whole)
+    if places is not None and flat is not None and is_texture(places, flat):
+        notes.append("its vt have not the shape of its faces, and were not used")
+        places = None
     if places is None:
-        places = own_plane(positions, faces)
+        if flat is None:
+            raise InputError(
+                "the mesh is not flat in two of x, y and z, so every face needs vt: its place on a flat panel"
+            )
+        backward = signed_areas(flat) < 0
+        faces, places = faces.copy(), flat
+        faces[backward], places[backward] = faces[backward, ::-1], places[backward, ::-1]
+    return panels_of(positions, faces, places), notes
+
+
+def joined_pieces(positions: Floats, faces: Ints) -> Ints:
+    """Some programs give each face its own vertices. A slit within one piece stays open."""
+    used = np.unique(faces)
+    pieces = components(len(positions), sides_of(faces))[used]
+    _, firsts, spots = np.unique(positions[used] + 0.0, axis=0, return_index=True, return_inverse=True)
+    shared = np.bincount(spots, pieces != pieces[firsts][spots]) > 0
+    return np.where(shared[spots], used[firsts][spots], used)[np.searchsorted(used, faces)]
+
+
+def is_texture(places: Floats, flat: Floats) -> bool:
+    """Whether `vt` only stretch a picture over a mesh that is its own panel, and is not folded flat."""
+    drawn, true = (np.linalg.norm(each - np.roll(each, 1, axis=1), axis=2) for each in (places, flat))
+    if not true.all() or len(np.unique(np.sign(signed_areas(flat)))) > 1:
+        return False
+    scales = drawn / true
+    return bool(np.mean(scales.min(axis=1) <= (1 - TRUE_SHAPE) * scales.max(axis=1)) >= 0.5)
+
+
+def signed_areas(corners: Floats) -> Floats:
+    u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    return np.asarray(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) / 2
+
+
+def panels_of(positions: Floats, faces: Ints, places: Floats) -> AdaptiveSheet:
+    """A vertex with several places becomes several, stitched together."""
     corners, triangles = np.unique(
         np.column_stack([places.reshape(-1, 2), faces.ravel()]) + 0.0, axis=0, return_inverse=True
     )
@@ -62,18 +116,16 @@ def panels_of(positions: Floats, faces: Ints, places: Floats | None, size: float
     return replace(AdaptiveSheet.of(mesh, positions[sources]), stitches=stitches, seams=seams)
 
 
-def own_plane(positions: Floats, faces: Ints) -> Floats:
+def own_plane(positions: Floats, faces: Ints) -> Floats | None:
     used, corners = np.unique(faces, return_inverse=True)
     flat = in_plane(positions[used])
-    if flat is None:
-        raise InputError("the mesh is not flat, so every face needs vt: its place on a flat panel")
-    return np.asarray(flat[corners.reshape(-1, 3)])
+    return None if flat is None else flat[corners.reshape(-1, 3)]
 
 
 def laid_out(points: Floats, triangles: Ints, panels: Ints, positions: Floats) -> Floats:
     """In metres from the lower left, with every panel front up. Texture coordinates have any scale."""
     (u, v), (a, b) = (each[triangles.T[1:]] - each[triangles[:, 0]] for each in (points, positions))
-    areas, owners = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0], panels[triangles[:, 0]]
+    areas, owners = 2 * signed_areas(points[triangles]), panels[triangles[:, 0]]
     totals, spatial = np.bincount(owners, areas), np.linalg.norm(np.cross(a, b), axis=1)
     longest = np.square([u, v, u - v]).sum(axis=2).max(axis=0)
     for face in np.flatnonzero(~(areas * np.sign(totals)[owners] > SLIVER * longest) | (spatial == 0)):

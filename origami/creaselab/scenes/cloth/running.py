@@ -41,6 +41,7 @@ from creaselab_mesh.errors import InputError
 
 OPEN_SEAM = 0.01
 """Of the largest body."""
+STRAINED_START = 0.25
 GAP_REACH = 10
 """Clearances: a wider gap to an obstacle is given as this."""
 
@@ -56,12 +57,8 @@ class ClothRun:
         folder: Path | None,
         restart: bool,
     ) -> None:
-        self._began, self._progress, self._scene, self._restart = (
-            time.perf_counter(),
-            progress,
-            scene,
-            restart,
-        )
+        self._began = time.perf_counter()
+        self._progress, self._scene, self._restart = progress, scene, restart
         with in_file(scene.source):
             check_keys(scene)
             self.structure = Structure.of(scene)
@@ -70,6 +67,13 @@ class ClothRun:
         count = len(self._moment.homes)
         device, self._backend, note = run_on(backend, "equilibrium", count, lambda device: device)
         self._stepper, self._notes = Stepper(device, self._cloth, self._tick), [note] if note else []
+        self._notes += [line for part in self.structure.parts for line in part.shape.notes]
+        start = self._moment.sheet
+        if (strain := triangle_strains(start.mesh, start.positions).max()) > STRAINED_START:
+            self._notes.append(
+                f"the cloth begins strained by up to {strain:.0%}; a file's vt must be its true panels, "
+                "and a wrapped mesh fine beside its radius"
+            )
         self._temporary = None if folder else Scratch()
         self._folder = self._temporary.path if self._temporary else Path(folder or "", FOLDER).absolute()
         self._rows: list[dict[str, float]] = []
