@@ -7,6 +7,7 @@ from functools import partial
 
 from creaselab.editing.commands import Command
 from creaselab.editing.fold_controls import BACK, FRONT, FoldControls, Mode
+from creaselab_gui.rows import Rows
 
 PERCENT_STEP = 10
 MODES: dict[Mode, tuple[str, str]] = {
@@ -20,21 +21,7 @@ MODES: dict[Mode, tuple[str, str]] = {
 def fold_commands(
     controls: FoldControls, choose_colour: Callable[[int], None], choose_texture: Callable[[int], None]
 ) -> tuple[Command, ...]:
-    def row(
-        group: str,
-        name: str,
-        label: str,
-        shortcut: str,
-        help: str,
-        run: Callable[[], object],
-        enabled: Callable[[], bool] = lambda: True,
-        checked: Callable[[], bool] | None = None,
-    ) -> Command:
-        menu = "Fold/Paper" if group.startswith("paper") else "Fold"
-        ticked = (lambda _: checked()) if checked else None
-        return Command(
-            f"fold-{name}", label, menu, shortcut, help, lambda _: run(), lambda _: enabled(), ticked, group
-        )
+    row = Rows("fold", "Fold", {"paper": "Paper"})
 
     def step(by: float) -> None:
         controls.set_percent(controls.request.percent + by)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +19,7 @@ from creaselab_gui.pose.mesh_window import MeshWindow
 from creaselab_gui.pose.pane import Clock, PosePane
 from creaselab_gui.pose.pictures import PaperPictures
 from creaselab_gui.pose.view import draw_bones
+from creaselab_gui.rows import Rows
 from creaselab_lattice.skin.rig import Point
 
 if TYPE_CHECKING:
@@ -57,27 +57,7 @@ class Posing:
     def commands(self) -> list[Command]:
         rigging = self.rigging
 
-        def row(
-            name: str,
-            label: str,
-            shortcut: str,
-            help: str,
-            run: Callable[[], object],
-            checked: Callable[[], bool] | None = None,
-            group: str = "",
-        ) -> Command:
-            """Rows of the group "bones" need some, and the pose view."""
-            return Command(
-                f"pose-{name}",
-                label,
-                "Pose",
-                shortcut,
-                help,
-                lambda _: run(),
-                lambda _: group != "bones" or (rigging.is_active and bool(rigging.bones)),
-                (lambda _: checked()) if checked else None,
-                group,
-            )
+        row = Rows("pose", "Pose")
 
         def mode(name: str, label: str, shortcut: str, help: str, placing: bool) -> Command:
             def run() -> None:
@@ -85,18 +65,25 @@ class Posing:
                 rigging.set_placing(placing)
 
             return row(
-                name, label, shortcut, help, run, lambda: rigging.is_active and rigging.placing == placing
+                "",
+                name,
+                label,
+                shortcut,
+                help,
+                run,
+                checked=lambda: rigging.is_active and rigging.placing == placing,
             )
 
-        of_bones = partial(row, group="bones")
+        of_bones = partial(row, "bones", enabled=lambda: rigging.is_active and rigging.bones)
         return [
             row(
+                "",
                 "show",
                 "Pose the model",
                 "Ctrl+Shift+B",
                 "Shows the model with its bones, in place of the plain fold.",
                 lambda: self.show(not rigging.is_active),
-                lambda: rigging.is_active,
+                checked=lambda: rigging.is_active,
             ),
             mode("bones", "Place bones", "Ctrl+B", "Click the model to place bones.", placing=True),
             mode("joints", "Drag joints", "Ctrl+J", "Drag a joint to turn its bone.", placing=False),
@@ -106,7 +93,7 @@ class Posing:
                 "Ctrl+Shift+J",
                 "Switches between the spring rig and plain skinning.",
                 rigging.toggle_springs,
-                lambda: rigging.springs,
+                checked=lambda: rigging.springs,
             ),
             of_bones("straighten", "Straighten", "", "Takes back every bone's turn.", rigging.straighten),
             of_bones(
@@ -118,13 +105,12 @@ class Posing:
             ),
             of_bones("delete", "Delete the bone", "", "Deletes the chosen bone.", rigging.delete),
             row(
+                "view",
                 "best-view",
                 "Best view",
                 "",
                 "Turns the posed model to a telling side.",
                 rigging.best_view,
-                None,
-                "view",
             ),
         ]
 

@@ -19,6 +19,7 @@ from creaselab.editing.scene.staging import Colouring
 from creaselab.render.shot import Look
 from creaselab.scenes.schema import Scene
 from creaselab_gui.dialogs import choose_output
+from creaselab_gui.rows import Rows
 from creaselab_gui.scene.marks import draw_on_pattern
 from creaselab_gui.scene.pane import ScenePane
 from creaselab_gui.scene.panel import ScenePanel
@@ -172,31 +173,7 @@ class SceneWorkspace(QObject):
     def _commands(self) -> Iterator[Command]:
         scene, player, editor = self.editor, self.player, self._window.editor
 
-        def row(
-            group: str,
-            name: str,
-            label: str,
-            shortcut: str,
-            help: str,
-            run: Callable[[], object],
-            enabled: Callable[[], object] = lambda: True,
-            checked: Callable[[], bool] | None = None,
-        ) -> Command:
-            menu, ticked = (
-                "Scene/Examples" if group == "examples" else "Scene",
-                (lambda _: checked()) if checked else None,
-            )
-            return Command(
-                f"scene-{name}",
-                label,
-                menu,
-                shortcut,
-                help,
-                lambda _: run(),
-                lambda _: bool(enabled()),
-                ticked,
-                group,
-            )
+        row = Rows("scene", "Scene", {"examples": "Examples"})
 
         def tool(tool: Tool, shortcut: str, help: str) -> Command:
             def use() -> None:
