@@ -29,6 +29,7 @@ STRAIN_ALLOWANCE, LEAST_ALLOWANCE, MOST_ALLOWANCE = 2.5, 0.002, 0.05
 USUAL_SHARE, PRESSED_SHARE, PLAN_SHARE = 0.85, 0.97, 0.035
 """Of the allowance: the worst strain, that in a thick stack, and the typical one of drawing layers back."""
 LET_GO, ROOM_EFFORTS = 0.7, (0.03, 3.0)
+"""The part of `TIGHT_SHARE` that a thick stack gives up at once, and the effort there and elsewhere."""
 MOST_ATTEMPTS, ORDER_GROWTH = 5, 4.0
 ROUNDING = 1e-13
 

@@ -16,6 +16,7 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.indexing import components, distinct_edges
 
 NOISES = (1e-6, 2.5e-4)
+"""The least and the most distance at which two points of the plan count as one."""
 LEAST_SHARE = 0.2
 """The smallest triangle weighs this much of a typical one, since its strain counts as much as any."""
 

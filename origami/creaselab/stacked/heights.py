@@ -23,6 +23,7 @@ SPRING_BACK = 0.01
 LEAST_SLOPE = 0.02
 """What a triangle may have, however much its plan strains it."""
 BENDING, STAYING = 0.3, 1e-2
+"""Stiffnesses, as shares of that against slope."""
 ORDER_WORTH, STRAIN_WORTH, ROOM_WORTH, THICKNESS_WORTH = 300.0, 100.0, 0.1, 5e-3
 """The energy that is spent on each aim before it is given up."""
 
