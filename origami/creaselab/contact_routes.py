@@ -46,22 +46,27 @@ def fold_with_contact(
     If the first route fails, the other is tried. `refine` is for the layer order's own lattice.
     """
     # Only this route needs the layer solver, which takes a while to import.
-    from creaselab.stacked.route import by_layers, why_not_by_layers
+    from creaselab.stacked.route import by_layers, why_not_by_layers, with_room
 
     told = progress and never_falling(progress)
 
     def forward() -> Routed:
         return judged(ContactFolder(device, sheet, told).frames(fractions), "forward")
 
+    def forward_to_flat() -> Routed:
+        routed = forward()
+        return routed._replace(frames=[*routed.frames[:-1], with_room(routed.frames[-1])])
+
     if refusal := why_not_by_layers(design, sheet, fractions[-1]):
-        return with_note(forward(), refusal)
-    first = None if likely_to_jam(device, sheet, fractions, told) else forward()
+        routed = forward()
+        return with_note(routed, refusal) if routed.blocked else routed
+    first = None if likely_to_jam(device, sheet, fractions, told) else forward_to_flat()
     if first and not first.frames[-1].trouble:
         return first
     built = by_layers(design, sheet, fractions, 1 / max(refine, 1), told)
     if built.frames:
         return judged(built.frames, "layer-order")
-    return with_note(first or forward(), built.trouble)
+    return with_note(first or forward_to_flat(), built.trouble)
 
 
 def likely_to_jam(
@@ -103,9 +108,9 @@ def never_falling(progress: Progress) -> Progress:
 
 
 def with_note(routed: Routed, refusal: str) -> Routed:
-    """A fold that was blocked also says why the layer order was no help."""
+    """A fold that failed also says why the layer order was no help."""
     *earlier, last = routed.frames
-    if not routed.blocked:
+    if not last.trouble:
         return routed
     trouble = f"{last.trouble}; the layer-order route is no help: {refusal}"
     return routed._replace(frames=[*earlier, replace(last, trouble=trouble)])

@@ -15,7 +15,7 @@ from creaselab.stacked.flattened import Flattened
 from creaselab.stacked.heights import Rooms
 from creaselab.stacked.plan import Plan, drawn_back
 from creaselab.stacked.programme import Limits, Rows, Springs, minimise
-from creaselab.stacked.route import by_layers
+from creaselab.stacked.route import by_layers, with_room
 from creaselab_kernels._overlay import Overlay
 from creaselab_lattice.contact.sheets import paper_contact
 from creaselab_lattice.measure import count_crossings, measure, triangle_strains
@@ -177,6 +177,14 @@ def test_a_blocked_fold_says_why_the_layer_order_is_no_help(percent, cause):
     report = creaselab.fold(strip([2, 1, 2.1], "VV"), percent, contact=True, refine=4).report
     assert (report.converged, report.route, report.crossings) == (False, "forward", 0)
     assert cause in report.reason.partition("is no help")[2]
+
+
+def test_any_flat_model_is_held_to_the_same_room():
+    design = strip([3, 1, 1, 1], "VVV")
+    (frame,) = by_layers(design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).frames
+    squashed = replace(frame.state, positions=frame.state.positions * (1, 1, 0.01))
+    assert with_room(frame).trouble == ""
+    assert "pressed flat" in with_room(replace(frame, state=squashed)).trouble
 
 
 def test_a_model_too_large_to_build_is_refused(monkeypatch):

@@ -10,14 +10,14 @@ import numpy as np
 
 from creaselab.design import Design
 from creaselab.flat.layering import fold_flat
-from creaselab.stacked.building import stacked
+from creaselab.stacked.building import GAP, TIGHT_SHARE, stacked
 from creaselab.stacked.meshing import TooIntricateError
 from creaselab_lattice.contact.sheets import parted
 from creaselab_lattice.folding.by_equilibrium import Tally
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.holds import Holds
 from creaselab_lattice.lattice import TRUE_BENDING, State
-from creaselab_lattice.measure import fold_angles_towards
+from creaselab_lattice.measure import fold_angles_towards, triangle_normals
 from creaselab_mesh.pattern import find_pairs
 
 TYPICAL_ITERATIONS = 50
@@ -41,6 +41,28 @@ def why_not_by_layers(design: Design, sheet: Sheet, fraction: float) -> str:
     if sheet.holds != Holds() or sheet.seams:
         return "pins, rigid faces and stitches can't be built in"
     return "" if abs(fraction) == 1 else "it builds only the finished model, at 100%"
+
+
+def with_room(frame: Frame) -> Frame:
+    """Holds a flat model that was found in another way to the same room as this route's."""
+    from scipy.spatial import KDTree
+
+    mesh, positions = frame.sheet.mesh, frame.state.positions
+    least = min(GAP * mesh.diagonal, frame.sheet.material.thickness / 2)
+    corners, normals = positions[mesh.triangles], triangle_normals(mesh, positions)
+    centres = corners.mean(axis=1)
+    radii = np.linalg.norm(corners - centres[:, None], axis=2).max(axis=1) + least
+    near = KDTree(centres).query_ball_point(centres, radii)
+    under, over = np.repeat(np.arange(len(near)), list(map(len, near))), np.concatenate(near)
+    close = (under != over) & (abs(np.vecdot(centres[over] - centres[under], normals[under])) < least)
+    under, over = under[close], over[close]
+    offsets = corners[under] - centres[over, None]
+    inside = np.vecdot(np.cross(offsets, np.roll(offsets, -1, axis=1)), normals[under, None]).min(axis=1) >= 0
+    tight = mesh.areas[np.unique(over[inside])].sum() / mesh.areas.sum()
+    if frame.trouble or tight < TIGHT_SHARE:
+        return frame
+    trouble = f"the layers are pressed flat: {tight:.1%} of the paper has under {1e3 * least:.2g} mm of room"
+    return replace(frame, trouble=trouble)
 
 
 def by_layers(
