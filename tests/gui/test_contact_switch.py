@@ -117,10 +117,11 @@ def test_a_bone_does_not_turn_its_flap_through_the_paper(hands, show):
     rig = Rig((Bone("cover", (3, 1.5), (3.9, 1.5), bend=120),))
     show(replace(design_of(box(-2, 0, 4, 3), ("V", (2, 0), (2, 3))), rig=rig), 80)
     rigging = hands.window.posing.rigging
-    assert rigging.model().report.crossings
+    assert min(marks(hands.window.posing.pane.view), marks(hands.view)) > 20
     hands.keys("Shift+F6")
     show()
     assert (rigging.model().report.route, crossings(rigging.model())) == ("forward", 0)
+    assert marks(hands.view) == 0
 
 
 def test_the_model_is_exported_with_thickness(hands, show, wait_until, tmp_path):

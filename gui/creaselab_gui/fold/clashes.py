@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from creaselab.editing.clashes import Clashes
 from creaselab.editing.fold_controls import FoldControls
+from creaselab.editing.rigs.paper import PaperRigging
 from creaselab.render.camera import Camera
 from creaselab_gui.fold.overlay import HALO, as_points
 from creaselab_gui.pattern.strokes import Brush
@@ -24,8 +25,9 @@ def draw_on_model(painter: QPainter, camera: Camera, clashes: Clashes | None) ->
         draw_marks(painter, camera.project(clashes.places)[:, None, :2], clashes.are_crossings)
 
 
-def draw_on_pattern(controls: FoldControls, brush: Brush) -> None:
-    if clashes := controls.clashes:
+def draw_on_pattern(fold: FoldControls, pose: PaperRigging, brush: Brush) -> None:
+    """Those of whichever model is shown."""
+    if clashes := (pose if pose.is_active else fold).clashes:
         draw_marks(brush.painter, brush.viewport.to_pixels(clashes.points), clashes.are_crossings)
 
 

@@ -43,7 +43,9 @@ class Posing:
         self.meshes: list[MeshWindow] = []
         self._mode: tuple[bool, ...] = ()
         self._marks: object = False
+        self._marks: tuple[object, ...] = ()
         clock.ticked.connect(self._follow_mode)
+        clock.ticked.connect(self._follow_clashes)
         fold.changed.connect(clock.wake)
         fold.settled.connect(clock.wake)
         window.files.started.connect(self._welcome_design)
@@ -168,6 +170,11 @@ class Posing:
         self.show(False)
         self.rigging.start_afresh()
         self.show(bool(self.rigging.bones))
+
+    def _follow_clashes(self) -> None:
+        if (marks := (self.rigging.is_active, self.rigging.clashes)) != self._marks:
+            self._marks = marks
+            self._window.pattern.update()
 
     def _follow_mode(self) -> None:
         rigging = self.rigging

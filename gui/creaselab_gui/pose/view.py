@@ -14,7 +14,7 @@ from creaselab.editing.fold_gestures import Gesture
 from creaselab.editing.rigs.paper import PaperRigging
 from creaselab.editing.rigs.rigging import Rigging, Touch
 from creaselab.render.camera import Camera
-from creaselab_gui.fold import overlay
+from creaselab_gui.fold import clashes, overlay
 from creaselab_gui.fold.viewport import (
     BUTTONS,
     MODIFIERS,
@@ -106,6 +106,7 @@ class PoseView(QWidget):
                 return
             stage, ink = self.drawn.stage, self.palette().text().color()
             painter.drawImage(QRectF(0, 0, *stage.size), self.drawn.image)
+            clashes.draw_on_model(painter, stage.camera, self._paper.clashes if self._paper else None)
             self._draw_bones(painter, stage.camera)
             top = self.height() - self._prompt_height
             if stage.sight.paper and (height := self._legend_height):

@@ -49,7 +49,7 @@ def summary_of(report: Report) -> Summary:
         f"strain {report.strain_max:.2%}",
         f"{counted(wrong, 'crease')} the wrong way",
         counted(report.crossings, "crossing"),
-        *filter(None, [report.reason, report.backend_note]),
+        *filter(None, [reason_of(report), report.backend_note]),
     ]
     is_good = (
         report.converged and not wrong and not report.crossings and abs(reached - asked) <= CLOSE_PERCENT
@@ -59,6 +59,14 @@ def summary_of(report: Report) -> Summary:
     if round(reached) != round(asked):
         headline += f" ({asked:.0f}% asked)"
     return Summary("good" if is_good else "doubtful", headline, sentence(", ".join(facts)))
+
+
+def reason_of(report: Report) -> str:
+    """The rings show where paper is blocked better than coordinates do."""
+    if not report.blocked:
+        return report.reason
+    _, _, rest = report.reason.partition("; the layer-order route")
+    return "paper blocks paper at the numbered rings" + (rest and f"; the layer-order route{rest}")
 
 
 def counted(count: int, noun: str) -> str:

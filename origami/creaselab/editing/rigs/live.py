@@ -84,7 +84,10 @@ class PaperFrame(LiveFrame):
 class LivePaper:
     """Folds the design as `pose` does, and keeps that fold for as long as only the rig changes."""
 
-    def __init__(self, post: Callable[[PaperFrame], None]) -> None:
+    def __init__(self, post: Callable[[PaperFrame], None], progressed: Callable[[], None]) -> None:
+        self.share: float | None = None
+        """How much of a fold with contact is done, while it runs."""
+        self._progressed = progressed
         self._post, self.solver = post, LiveSolver(self._solve, self._fail)
         self._folded: tuple[tuple[object, ...], Frame] | None = None
         self._routed = Routed([])
@@ -92,7 +95,10 @@ class LivePaper:
         self._interrupt: Callable[[], None] = lambda: None
 
     def _solve(self, request: PaperRequest) -> None:
-        began, folded = time.perf_counter(), self._fold(request)
+        try:
+            began, folded = time.perf_counter(), self._fold(request)
+        finally:
+            self.share = None
         (frame, skeleton), used, note = run_on(
             request.backend,
             "equilibrium",
@@ -110,9 +116,12 @@ class LivePaper:
         self._post(PaperFrame(request, folded, True, problem))
 
     def _fold(self, request: PaperRequest) -> Frame:
-        def progress(_: float) -> None:
+        def progress(share: float) -> None:
             if not (wanted := self.solver.wanted) or wanted.recipe != request.recipe:
                 raise Overtaken
+            if request.contact and round(share, 2) != self.share:
+                self.share = round(share, 2)
+                self._progressed()
 
         def work(device: Device) -> Routed:
             fractions = [request.percent / 100]

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from creaselab.editing.clashes import Clashes
 from creaselab.editing.exporting import Export, Progress
 from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.fold_gestures import PICK_RADIUS, places_of
-from creaselab.editing.fold_summary import Summary, counted
+from creaselab.editing.fold_summary import Summary, counted, reason_of
 from creaselab.editing.rigs.live import LivePaper, PaperFrame, PaperRequest
 from creaselab.editing.rigs.rigging import Rigging, Sight, Touch
 from creaselab.editing.showing import Showing, Shown
@@ -62,7 +63,8 @@ class PaperRigging(Rigging):
         self._stale: Shown | None = None
         self._sighted: tuple[object, ...] = ()
         self._showing = Showing(wake)
-        self._live = LivePaper(self._showing.take).solver
+        self._paper = LivePaper(self._showing.take, wake)
+        self._live = self._paper.solver
         self._design = self.editor.design
         self._unsubscribe = self.editor.subscribe(self._follow_editor)
 
@@ -93,7 +95,13 @@ class PaperRigging(Rigging):
             return "Click the paper where a flap should begin to bend."
         return "Drag a joint to turn its bone." if self.bones else "There are no bones yet. Place some first."
 
+    @property
+    def clashes(self) -> Clashes | None:
+        return self.shown.clashes if self.shown and self.is_settled else None
+
     def summary(self) -> Summary:
+        if (share := self._paper.share) is not None:
+            return Summary("working", f"Folding with contact\N{HORIZONTAL ELLIPSIS} {share:.0%}")
         if not (self.shown and self.is_settled):
             return Summary("working", f"{'Posing' if self.sight else 'Folding'}\N{HORIZONTAL ELLIPSIS}")
         live, model = self.shown.live, self.shown.model
@@ -105,7 +113,7 @@ class PaperRigging(Rigging):
             f"strain {report.strain_max:.2%}",
             counted(report.crossings, "crossing"),
             f"the paper can't follow {', '.join(short)} all the way" if short else "",
-            report.reason,
+            reason_of(report),
             report.backend_note,
         ]
         state = "At rest" if report.converged else "Not at rest"
