@@ -76,7 +76,9 @@ class MainWindow(QMainWindow):
         self.pattern.pointed.connect(self.status.point_at)
         self.pattern.setFocus()
         self.files.started.connect(self._welcome_design)
-        self.pattern.overlays.append(partial(clashes.draw_on_pattern, self.fold.controls, self.posing.rigging))
+        self.pattern.overlays.append(
+            partial(clashes.draw_on_pattern, self.fold.controls, self.posing.rigging)
+        )
         self.fold.marked.connect(self.pattern.update)
         self.fold.changed.connect(self.commands.refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)

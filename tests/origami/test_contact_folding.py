@@ -49,6 +49,11 @@ def test_a_thicker_sheet_stays_further_open(percent):
     assert gaps == pytest.approx([2, 2], rel=0.15)
 
 
+def test_pictures_leave_the_order_of_parted_layers_to_their_geometry():
+    model = creaselab.fold(design_of(box(0, 0, 2, 1), ("V", (1, 0), (1, 1))), contact=True, refine=2)
+    assert not model._folded.layers_of(model.positions).slacks.any()
+
+
 def test_blocked_paper_fails_and_shows_where(tmp_path, capsys):
     creaselab.save(flaps_too_long(), tmp_path / "flaps.fold")
     assert creaselab.fold(flaps_too_long(), 80).report.crossings

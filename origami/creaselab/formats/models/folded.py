@@ -39,6 +39,10 @@ class Folded:
 
     def layers_of(self, positions: Floats) -> Layers | None:
         """The solved order of one of the states, if it is folded flat."""
+        if self.report.route:
+            from creaselab.render.layers import Layers
+
+            return Layers.apart(self.mesh)
         return self._stacker.layers(self.mesh, positions, self.percents[-1]) if self._stacker else None
 
     def face_orders_at(self, frame: int) -> Ints:
