@@ -102,7 +102,10 @@ def test_each_crossing_is_where_its_two_points_of_the_sheet_meet():
 def test_paper_that_passes_through_its_mirror_image_crosses():
     mesh = pleats([150, 150], rows=3)
     assert count_crossings(mesh, fold_pleats(mesh, [110, 110])) == 0
-    assert count_crossings(mesh, fold_pleats(mesh, [150, 150])) > 0
+    mirrored = fold_pleats(mesh, [150, 150])
+    shaken = mirrored + np.random.default_rng(0).normal(size=mirrored.shape) * 1e-3 * mesh.diagonal
+    clear_of_edges = crossings_by_brute_force(mesh, mirrored)
+    assert clear_of_edges < count_crossings(mesh, mirrored) <= crossings_by_brute_force(mesh, shaken)
 
 
 @pytest.mark.parametrize(

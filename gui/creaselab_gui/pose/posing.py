@@ -43,7 +43,7 @@ class Posing:
         self.meshes: list[MeshWindow] = []
         self._mode: tuple[bool, ...] = ()
         self._marks: object = False
-        self._marks: tuple[object, ...] = ()
+        self._clashes: tuple[object, ...] = ()
         clock.ticked.connect(self._follow_mode)
         clock.ticked.connect(self._follow_clashes)
         fold.changed.connect(clock.wake)
@@ -172,8 +172,8 @@ class Posing:
         self.show(bool(self.rigging.bones))
 
     def _follow_clashes(self) -> None:
-        if (marks := (self.rigging.is_active, self.rigging.clashes)) != self._marks:
-            self._marks = marks
+        if (clashes := (self.rigging.is_active, self.rigging.clashes)) != self._clashes:
+            self._clashes = clashes
             self._window.pattern.update()
 
     def _follow_mode(self) -> None:
