@@ -30,7 +30,8 @@ def at(frame, *place):
 
 def samples(frame):
     corners = frame.positions[frame.triangles]
-    return np.vstack([*corners, *((corners + np.roll(corners, 1, axis=1)) / 2), corners.mean(axis=1)])
+    middles = (corners + np.roll(corners, 1, axis=1)) / 2
+    return np.vstack([frame.positions, middles.reshape(-1, 3), corners.mean(axis=1)])
 
 
 @pytest.mark.parametrize(("method", "lag"), [("backward-euler", 1.1), ("second-order", 1)])
@@ -120,9 +121,10 @@ def test_the_examples_begin_soundly_by_their_obj_files(name, frames, tmp_path):
 def test_a_fast_fall_enters_no_obstacle(shape, remeshing):
     obstacles = [shape | {"position": [0, 0, -0.2]}, {"floor": True, "position": [0, 0, -0.23]}]
     scene = swatch(8, 0.26, {"mesh_size": 0.015}, obstacles=obstacles, remeshing=remeshing)
-    result = creaselab.run(scene)
+    frames = []
+    result = creaselab.run(scene, on_frame=frames.append)
     assert result.converged
-    assert 0 < min(benchmark.obstacle_gap(scene, 0, samples(frame)) for frame in result.frames) < 0.001
+    assert 0 < benchmark.obstacle_gap(scene, 0, np.vstack([samples(frame) for frame in frames])) < 0.001
     assert result.frames[-1].positions[:, 2].max() > -0.2
 
 

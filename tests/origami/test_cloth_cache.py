@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import creaselab
-from cloth_scenes import small_drape, write_obj
+from cloth_scenes import small_drape, swatch, write_obj
 from creaselab import InputError
 from creaselab.cli.main import main
 from creaselab_lattice.cloth import primitives
@@ -48,7 +48,7 @@ def test_any_frame_opens_alone_and_in_any_order(unbroken, tmp_path):
     assert_same(result.frames[2:7:2], unbroken[2:7:2])
     for number in range(7):
         (tmp_path / "cache" / f"{number:04}.npz").unlink()
-    assert_same([result.frames[7]], [unbroken[7]])
+    assert_same([creaselab.load_run(tmp_path).frames[7]], [unbroken[7]])
     sizing = unbroken[-1].sizing
     assert 0.012 - 1e-9 < sizing.min() < sizing.max() < 0.04 + 1e-9
 
@@ -126,11 +126,13 @@ def test_frames_are_not_kept_and_a_temporary_folder_goes_with_its_result():
     assert not folder.exists()
 
 
-def test_saving_keeps_or_copies_the_cache(unbroken, tmp_path):
+def test_saving_keeps_or_copies_the_cache(unbroken, tmp_path, monkeypatch):
     result, view = creaselab.run(small_drape(1), cache=tmp_path / "a"), creaselab.View(pixels=(32, 32))
     for name in "ab":
         result.save(tmp_path / name, view=view, gif=name == "b")
         assert_same(creaselab.load_run(tmp_path / name).frames, unbroken[:2])
+        monkeypatch.setattr("creaselab.scenes.pictures.encode_plot", lambda *_: b"")  # Slow: once is enough.
+    assert (tmp_path / "a/motion.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "b/frames.gif").read_bytes().startswith(b"GIF")
 
 
@@ -139,6 +141,21 @@ def test_restart_uses_no_frame(tmp_path, capsys):
     for flags, kept in (([], False), ([], True), (["--restart"], False)):
         assert main(["run", str(scene), "-o", str(tmp_path), "--no-pictures", *flags]) == 0
         assert ("2 were there already" in capsys.readouterr().out) == kept
+
+
+def test_a_frame_starts_another_run_but_is_not_replaced_by_it(tmp_path, capsys):
+    def run(scene, folder):
+        scene.save(tmp_path / "scene.toml")
+        return main(["run", str(tmp_path / "scene.toml"), "-o", str(tmp_path / folder), "--no-pictures"])
+
+    assert run(swatch(1, 0.02, pins=[{"edge": "top"}]), "a") == 0
+    following = swatch(1, 0.01, bodies=[{"mesh": tmp_path / "a/frames/0001.obj", "fabric": "cotton"}])
+    assert run(following, "a") == 2
+    assert "the results would replace it" in capsys.readouterr().err
+    assert run(following, "b") == 0
+    end, start = creaselab.load_run(tmp_path / "a").frames[1], creaselab.load_run(tmp_path / "b").frames[0]
+    assert np.sort(start.positions, axis=0) == pytest.approx(np.sort(end.positions, axis=0))
+    assert np.sort(start.flat, axis=0) == pytest.approx(np.sort(end.flat, axis=0))
 
 
 def test_someone_elses_files_are_left_alone(tmp_path):

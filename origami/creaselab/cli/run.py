@@ -50,11 +50,11 @@ def run(arguments: argparse.Namespace) -> int:
             for line in summarise_repairs(shape.design.repairs if shape.design else ()):
                 print(printable(f"{arguments.file}: {shape.name}: {line}"), file=sys.stderr)
         if arguments.output:
-            folder = Folder(arguments.output, arguments.gif, keep_cache=running.scene.is_cloth)
+            folder = Folder(arguments.output, running.scene, arguments.gif, keep_cache=running.scene.is_cloth)
         try:
             for frame in running.frames():
                 if folder:
-                    folder.add(frame, running.scene)
+                    folder.add(frame)
         except KeyboardInterrupt:
             if folder:
                 folder.finish(running.result(), None)

@@ -30,14 +30,15 @@ OBJ_MARK = f"# {CREATOR}. Lengths are in metres, and vt is the place on the flat
 
 
 class Folder:
-    def __init__(self, path: Path, gif: bool = False, keep_cache: bool = False) -> None:
+    def __init__(self, path: Path, scene: Scene, gif: bool = False, keep_cache: bool = False) -> None:
         """Refuses, before it changes anything, a folder in which it would overwrite someone else's file."""
-        self.path, self._gif, self._count = path, gif, 0
+        self.path, self._scene, self._gif, self._count = path, scene, gif, 0
         names = [name for name in FILES if gif or name != ANIMATION]
         try:
             stale = stale_files(path, names) + list(path.glob("frames/.creaselab-*.tmp"))
             if keep_cache or read_index(path / FOLDER):
                 stale += cache_files(path / FOLDER) * (not keep_cache)
+            check_not_read(scene, stale)
             (path / "frames").mkdir(parents=True, exist_ok=True)
             for each in stale:
                 each.unlink()
@@ -48,8 +49,8 @@ class Folder:
         # If the run is killed, this says so, and tells the next one what is ours.
         self._write_report({"converged": False, "reason": "the run has not finished"}, names)
 
-    def add(self, frame: SceneFrame, scene: Scene) -> None:
-        self._write_obj("frames", self._count, encode_obj(frame, frame.positions, scene))
+    def add(self, frame: SceneFrame) -> None:
+        self._write_obj("frames", self._count, encode_obj(frame, frame.positions, self._scene))
         self._count += 1
 
     def finish(self, result: Result, view: View | None) -> list[str]:
@@ -107,6 +108,20 @@ def stale_files(folder: Path, wanted: list[str]) -> list[Path]:
                 f"{path}: this is no result of an earlier run; move it, or choose another folder"
             )
     return stale
+
+
+def check_not_read(scene: Scene, stale: list[Path]) -> None:
+    """A frame may be the body or an obstacle of the next run."""
+    doomed = {path.resolve() for path in stale}
+
+    def checked(value: Any) -> Any:
+        if isinstance(value, Path) and value.resolve() in doomed:
+            raise InputError(
+                f"{value}: the scene reads this, and the results would replace it; choose another folder"
+            )
+        return value
+
+    scene.mapped(checked)
 
 
 def listed_files(report: Path) -> list[Any] | None:

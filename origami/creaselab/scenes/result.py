@@ -60,11 +60,11 @@ class Result:
 
         cached, cache = self.frames if isinstance(self.frames, Frames) else None, Path(folder, FOLDER)
         in_place = cached is not None and cached.folder.resolve() == cache.resolve()
-        output = Folder(Path(folder), gif, keep_cache=in_place)
+        output = Folder(Path(folder), self.scene, gif, keep_cache=in_place)
         if cached is not None and not in_place:
             cached.copy_to(cache)
         for frame in self.frames:
-            output.add(frame, self.scene)
+            output.add(frame)
         output.finish(self, view or View())
 
     def _repr_png_(self) -> bytes:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import io
-import itertools
 import json
 import re
 import zipfile
@@ -103,9 +102,9 @@ class Frames(Sequence[SceneFrame]):
         self._fingerprint = (read_index(folder) or {}).get("fingerprint")
 
     @staticmethod
-    def whole(folder: Path) -> Frames:
-        count = next(number for number in itertools.count() if not frame_path(folder, number).is_file())
-        return Frames(folder, count)
+    def found(folder: Path, most: int) -> Frames:
+        """Up to the last that is there, so that a missing frame hides none after it."""
+        return Frames(folder, max((n + 1 for n in range(most) if frame_path(folder, n).is_file()), default=0))
 
     def __len__(self) -> int:
         return self._count

@@ -209,7 +209,8 @@ def load_run(folder: str | os.PathLike[str], scene: Scene | str | os.PathLike[st
             mark = fingerprint(scene) if scene.motion else ""
         if why := why_stale(index, mark):
             raise InputError(f"{folder}: {why} since these frames were made; run the scene again")
-    frames = Frames.whole(cache)
-    finished = bool(own.motion and len(frames) > own.motion.frames)
+    assert own.motion
+    frames = Frames.found(cache, own.motion.frames + 1)
+    finished = len(frames) > own.motion.frames
     report = {"converged": finished, "reason": "" if finished else UNFINISHED, "title": own.title}
     return Result(own, report | {"frames": len(frames)}, frames)
