@@ -58,8 +58,7 @@ def fold_with_contact(
         return routed._replace(frames=[*routed.frames[:-1], with_room(routed.frames[-1])])
 
     if refusal := why_not_by_layers(design, sheet, fractions[-1]):
-        routed = forward()
-        return with_note(routed, refusal) if routed.blocked else routed
+        return with_note(forward(), refusal)
     first = None if likely_to_jam(device, sheet, fractions, told) else forward_to_flat()
     if first and not first.frames[-1].trouble:
         return first
