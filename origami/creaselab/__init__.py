@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from creaselab.scenes.result import Result as Result
     from creaselab.scenes.running import run as run
     from creaselab.scenes.schema import Scene as Scene
+    from creaselab.sequence.step import Move as Move
+    from creaselab.sequence.step import Step as Step
     from creaselab_kernels.device import BackendError as BackendError
     from creaselab_lattice.material import MATERIALS as MATERIALS
     from creaselab_lattice.material import Material as Material
@@ -56,6 +58,7 @@ _HOMES = {
     "InputError": "creaselab_mesh.errors",
     "Material": "creaselab_lattice.material",
     "Model": "creaselab.model",
+    "Move": "creaselab.sequence.step",
     "Pattern": "creaselab_mesh.pattern",
     "Pin": "creaselab_lattice.pins",
     "Posed": "creaselab.posing.posed",
@@ -65,6 +68,7 @@ _HOMES = {
     "Scene": "creaselab.scenes.schema",
     "Rig": "creaselab_lattice.skin.rig",
     "Snapped": "creaselab.exact.snapping",
+    "Step": "creaselab.sequence.step",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
     "check": "creaselab.checking",

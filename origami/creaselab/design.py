@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from creaselab.sequence.step import Step, all_of
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
 from creaselab_lattice.skin.rig import Rig
@@ -65,10 +66,13 @@ class Design(FrozenArrays):
     """Stitches, supports, loads and further bodies. Its first body, if it lists any, is this design."""
     rig: Rig = field(default=Rig(), repr=False)
     """The bones that `pose` shapes the folded model with."""
+    steps: tuple[Step, ...] = field(default=(), repr=False)
+    """How the model is made, from the flat sheet on."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "pins", tuple(self.pins))
+        object.__setattr__(self, "steps", all_of(Step, "a design's steps", self.steps))
         object.__setattr__(
             self, "rigid", tuple(coordinates("a rigid face's point", at, 2) for at in self.rigid)
         )
