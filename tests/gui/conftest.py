@@ -76,9 +76,13 @@ def display():
 
 
 @pytest.fixture(scope="session")
-def app(display):
+def app(display, tmp_path_factory):
+    from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
+    # Qt's file dialog remembers its folders, in a file that all processes of the user would share.
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("qt")))
     return QApplication.instance() or QApplication(["creaselab"])
 
 

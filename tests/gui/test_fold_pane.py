@@ -55,6 +55,7 @@ class User:
     def draw(self, design, percent):
         """As an edit, so that the camera still looks at the front from the lower edge."""
         self.pane.set_percent(percent)
+        self.settle()  # Else the pose would depend on how far the solver got before the edit.
         self.editor.commit(design, "Draw")
         self.settle()
 
@@ -71,9 +72,12 @@ class User:
     def place(self, point):
         return places_of(self.view.picture.shot.shape, [point])[0]
 
+    def on_screen(self, point):
+        return self.view.picture.shot.camera.project(self.place(point)[None])[0, :2]
+
     def pixel(self, point):
-        x, y, _ = self.view.picture.shot.camera.project(self.place(point)[None])[0]
-        return QPoint(round(x), round(y))
+        """For the mouse, whose places are the pixels' corners."""
+        return QPoint(*map(round, self.on_screen(point)))
 
     def click(self, point, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.mouseClick(self.view, LEFT, modifier, self.pixel(point))
@@ -93,8 +97,9 @@ class User:
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
     def colour(self, point, right=0):
-        at = self.pixel(point)
-        return self.look()[at.y(), at.x() + right]
+        """Of the pixel that holds the point. The nearest corner's may lie on a line's smoothed edge."""
+        x, y = np.floor(self.on_screen(point)).astype(int)
+        return self.look()[y, x + right]
 
     @property
     def report(self):
@@ -198,8 +203,8 @@ def test_a_picture_at_rest_is_the_png(user, tmp_path):
     settlings = []
     user.pane.settled.connect(lambda: settlings.append(user.view.picture.is_fine))
     user.editor.reset(creaselab.generate("crane"))
-    user.settle()
-    assert settlings == [True]
+    user.wait_until(lambda: settlings and user.pane.is_settled)
+    assert all(settlings)
     assert difference_from_png(user, tmp_path)[0] < 0.5
 
 
@@ -235,7 +240,8 @@ def test_a_point_follows_a_pull_and_springs_back(user):
     user.push("pull")
     start, by = user.pixel((3.8, 1.5)), QPoint(-35, -70)
     user.drag(start, by, let_go=False)
-    user.wait_until(lambda: user.view.picture.shown.live.request.drag and user.view.picture.shown.model)
+    last = user.pane.controls.request
+    user.wait_until(lambda: user.view.picture.shown.live.request is last and user.view.picture.shown.model)
     assert (user.pixel((3.8, 1.5)) - start - by).manhattanLength() < 20
     assert user.place((3.8, 1.5))[2] > 0.02
     assert shows(user.colour((3.8, 1.5)), overlay.HAND)
@@ -370,8 +376,8 @@ def test_a_model_that_ends_edge_on_is_turned_unless_the_user_chose_the_view(user
     assert abs(user.view.picture.shot.camera.orientation[2, 0]) > 0.9
 
 
-def test_play_folds_from_flat_through_the_steps_between(user, monkeypatch):
-    monkeypatch.setattr("creaselab.editing.fold_controls.PLAY_PERCENT_PER_SECOND", 150)
+def test_play_folds_from_flat_through_the_steps_between_however_late_the_clock_is(user, monkeypatch):
+    monkeypatch.setattr("creaselab.editing.fold_controls.PLAY_PERCENT_PER_SECOND", 1e6)
     user.draw(BOOK, 100)
     seen = []
     user.push("play")

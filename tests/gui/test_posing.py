@@ -17,7 +17,7 @@ from creaselab.editing.rigs import paper
 from creaselab.editing.rigs.figure import FigureRigging
 from creaselab_gui.pose.view import CHOSEN
 from creaselab_lattice.skin.paper import PaperPoser
-from hands import LEFT, RIGHT, is_near, pixels_of
+from hands import LEFT, PATIENCE_MILLISECONDS, RIGHT, is_near, pixels_of
 from rigged import by_the_formula, rigged_cylinder
 
 STRIP = Design.blank([(0, 0), (1, 0), (1, 0.4), (0, 0.4)])
@@ -76,7 +76,7 @@ class Poser:
 
     def export(self, window, path):
         self.view.activateWindow()
-        assert QTest.qWaitForWindowActive(self.view.window())
+        assert QTest.qWaitForWindowActive(self.view.window(), PATIENCE_MILLISECONDS)
         self.hands.answering(lambda: QTest.keySequence(self.view, "Ctrl+Shift+E"), path)
         self.wait_until(lambda: not window.running)
 
@@ -121,8 +121,8 @@ def test_bones_are_placed_posed_saved_and_exported(user, tmp_path):
     assert np.arctan2(y, x) == pytest.approx(np.arctan2(wanted.y(), wanted.x()), abs=0.03)
     assert abs(user.positions - flat).max() > 0.005
     assert "At rest, 2 bones" in user.report
-    at = user.pixel(tail)
-    assert is_near(pixels_of(user.view)[at.y(), at.x()], CHOSEN)
+    x, y = np.floor(camera.project(tail[None])[0, :2]).astype(int)
+    assert is_near(pixels_of(user.view)[y, x], CHOSEN)
 
     user.export(window.exports, "posed.obj")
     lines = (tmp_path / "posed.obj").read_text().splitlines()
@@ -280,7 +280,7 @@ def mesh_user(hands, wait_until, tmp_path):
     (window,) = hands.window.posing.meshes
     window.resize(560, 520)
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    assert QTest.qWaitForWindowActive(window, PATIENCE_MILLISECONDS)
     user = Poser(hands, window.pane, wait_until)
     user.settle()
     yield user, window, path

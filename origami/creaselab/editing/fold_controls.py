@@ -283,7 +283,8 @@ class FoldControls:
     def _play_on(self, seconds: float) -> None:
         asked, reached = self.request.percent, self.shown.live.percent if self.shown else 0.0
         if abs(asked - reached) < PLAY_LEAD:
-            percent = math.copysign(min(abs(asked) + PLAY_PERCENT_PER_SECOND * seconds, 100), asked)
+            stride = min(PLAY_PERCENT_PER_SECOND * seconds, PLAY_LEAD)  # The window may have been held up.
+            percent = math.copysign(min(abs(asked) + stride, 100), asked)
             self.playing = abs(percent) < 100
             self._ask(replace(self.request, percent=percent))
         elif self.newest and self.newest.live.request is self.request and self.newest.live.settled:
