@@ -119,6 +119,11 @@ class Canvas {
     if (triangle < 0) return true;
     const Facet& cover = facets_[triangle];
     const double height = dot(point - cover.corner, cover.side);
+    if (facet.slack == 0 && facet.panel != cover.panel && parallel(facet, cover) && facet.side.z > kGrazing) {
+      // Layers that contact keeps apart are far closer than a pixel, so they are compared where one was sampled.
+      const Vec3 sample{(std::floor(x) + 0.5) / samples_, (std::floor(y) + 0.5) / samples_, 0};
+      return dot(facet.corner - sample, facet.side) / facet.side.z > dot(cover.corner - sample, cover.side) / cover.side.z;
+    }
     const double slack = std::max(std::min(facet.slack, cover.slack), kTouching);
     if (std::abs(height) > slack) return height > 0;
     return facet.panel == cover.panel || (parallel(facet, cover) && facet.priority > cover.priority);

@@ -38,6 +38,7 @@ PATTERN_NAMES = {
 MODEL_NAMES = {
     ".png": "PNG picture",
     ".gif": "GIF animation",
+    ".mp4": "MP4 video",
     ".glb": "glTF animation, binary",
     ".gltf": "glTF animation",
     ".obj": "OBJ mesh",

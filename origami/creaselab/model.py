@@ -12,6 +12,7 @@ import numpy as np
 
 from creaselab.design import Design
 from creaselab.formats.atomic import write_files
+from creaselab.formats.films import FILM_SUFFIXES, Progress
 from creaselab.formats.models import MODEL_WRITERS, model_writer_for
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.models.solid import solid_files
@@ -66,25 +67,37 @@ class Model:
         return np.bincount(edges, angles * lengths, len(pattern.edges)) / (pattern.edge_lengths * mesh.scale)
 
     def save(
-        self, *paths: str | os.PathLike[str], view: View | None = None, solid: float | None = None
+        self,
+        *paths: str | os.PathLike[str],
+        view: View | None = None,
+        solid: float | None = None,
+        progress: Progress = None,
     ) -> None:
-        """Writes .fold, .obj, .stl, .glb, .gltf, .png or .gif files. If one can't be written, none is.
+        """Writes .fold, .obj, .stl, .glb, .gltf, .png, .gif or .mp4 files. If one can't be written, none is.
 
         With `solid`, a thickness in metres, STL, OBJ and glTF files hold the result as a watertight solid.
+        `progress` is told the share of the animations that has been drawn, and may raise to cancel.
         """
-        write_files(self._files(list(map(Path, paths)), view or View(), solid))
+        write_files(self._files(list(map(Path, paths)), view or View(), solid, progress))
 
-    def _files(self, paths: list[Path], view: View, solid: float | None = None) -> dict[Path, bytes]:
+    def _files(
+        self, paths: list[Path], view: View, solid: float | None = None, progress: Progress = None
+    ) -> dict[Path, bytes]:
         writers = {path: model_writer_for(path) for path in paths}
         solids = {} if solid is None else solid_files(self._folded, solid, list(writers), view)
-        return {
-            path: solids.get(path) or write(replace(self._folded, design=self.design._written_to(path)), view)
-            for path, write in writers.items()
-        }
+        films = [path for path in writers if path.suffix.lower() in FILM_SUFFIXES]
+
+        def encoded(path: Path) -> bytes:
+            folded = replace(self._folded, design=self.design._written_to(path))
+            if not progress or path not in films:
+                return writers[path](folded, view, None)
+            return writers[path](folded, view, lambda done: progress((films.index(path) + done) / len(films)))
+
+        return {path: solids.get(path) or encoded(path) for path in writers}
 
     def _repr_png_(self) -> bytes:
         """A picture, for Jupyter."""
-        return MODEL_WRITERS[".png"](self._folded, View())
+        return MODEL_WRITERS[".png"](self._folded, View(), None)
 
 
 def model_of(

@@ -196,7 +196,7 @@ def test_every_format_is_exported(hands, wait_until):
     window.files.start(Design.blank().add_lines([(0, 0), (1, 1)], "valley", 90))
     wait_until(lambda: window.fold.is_settled)
     jobs = [("Ctrl+E", f"flat{suffix}") for suffix in WRITERS]
-    jobs += [("Ctrl+Shift+E", f"model{suffix}") for suffix in MODEL_WRITERS if suffix != ".gif"]
+    jobs += [("Ctrl+Shift+E", f"model{suffix}") for suffix in MODEL_WRITERS if suffix not in (".gif", ".mp4")]
     for chord, name in jobs:
         hands.keys(chord, answers=[name])
         wait_until(lambda: window.exports.running is None)

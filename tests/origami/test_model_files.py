@@ -9,8 +9,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from creaselab.cli.pictures import add_view_arguments, view_from
+from creaselab.formats.films import encode_film
 from creaselab.formats.models.obj import encode_obj
-from creaselab.formats.models.pictures import encode_gif, encode_png
+from creaselab.formats.models.pictures import encode_png, fold_film
 from creaselab.formats.models.stl import encode_stl
 from creaselab.render.camera import fit_camera, follow_states, orbit
 from creaselab.render.picture import draw_pictures
@@ -22,6 +23,10 @@ MESH = pleats([120, -60])
 STATES = [fold_pleats(MESH, [120 * share, -60 * share]) for share in (0, 0.3, 0.6, 1)]
 SMALL = View(pixels=(160, 120), background="#f3f5f9")
 AWKWARD_TITLES = ["", "solid", "鶴 é " * 40, "a\nv 1 2 3\rf 1 2 3\u2028v 0 0 0", "ends in \\", "byte \udcff"]
+
+
+def encode_gif(*arguments):
+    return encode_film(fold_film(*arguments), ".gif")
 
 
 def test_png_has_its_size_and_title_and_repeats_exactly():

@@ -175,7 +175,7 @@ def test_the_page_shows_the_title_as_it_is(tmp_path):
     design = replace(FLAG, title="(Zoë) \\ <b> 折り鶴", author="=A")
     assert save(design, tmp_path / "a.pdf") == ()
     text = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0].get_textpage().get_text_range()
-    assert "(Zoë) \\ <b>" in text
+    assert "(Zoë) \\ <b> 折り鶴" in text
     assert "=A" in text
 
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import get_args
 
 from creaselab.backends import Backend, Solver
 from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, parse_size, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
-from creaselab.cli.progress import progress_bar, waiting_bar
+from creaselab.cli.progress import progress_bar
 from creaselab.folding import DEFAULT_REFINE, fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, model_writer_for
 from creaselab.formats.models.solid import check_thickness, solid_paths
@@ -113,8 +112,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if model.report.backend_note:
         print(f"creaselab: {model.report.backend_note}", file=sys.stderr)
-    with waiting_bar("Drawing") if animated else nullcontext():
-        model.save(*outputs, view=view, solid=solid)
+    with progress_bar("Drawing") as progress:
+        model.save(*outputs, view=view, solid=solid, progress=progress)
     if arguments.json:
         print(json.dumps({**asdict(model.report), "outputs": list(map(str, outputs))}))
     else:

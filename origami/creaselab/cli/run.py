@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--backend", choices=get_args(Backend), default="auto", help="where the kernels run (default: auto)"
     )
     parser.add_argument("--gif", action="store_true", help="also write the frames as an animation")
+    parser.add_argument("--mp4", action="store_true", help="also write the frames as a video")
     parser.add_argument("--no-pictures", action="store_true", help="write no picture and no plot")
     parser.add_argument(
         "--restart", action="store_true", help="for cloth: use none of the frames that DIR holds"
@@ -38,8 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     view, folder = view_from(arguments), None
-    if arguments.gif and (arguments.no_pictures or not arguments.output):
-        raise InputError("--gif needs -o, and can't be used with --no-pictures")
+    for flag in ("gif", "mp4"):
+        if getattr(arguments, flag) and (arguments.no_pictures or not arguments.output):
+            raise InputError(f"--{flag} needs -o, and can't be used with --no-pictures")
     with progress_bar("Running") as progress:
         running = Run(arguments.file, arguments.backend, progress, arguments.output, arguments.restart)
         if arguments.strain and any(body.is_solid for body in running.scene.bodies):
@@ -50,7 +52,13 @@ def run(arguments: argparse.Namespace) -> int:
             for line in summarise_repairs(shape.design.repairs if shape.design else ()):
                 print(printable(f"{arguments.file}: {shape.name}: {line}"), file=sys.stderr)
         if arguments.output:
-            folder = Folder(arguments.output, running.scene, arguments.gif, keep_cache=running.scene.is_cloth)
+            folder = Folder(
+                arguments.output,
+                running.scene,
+                arguments.gif,
+                arguments.mp4,
+                keep_cache=running.scene.is_cloth,
+            )
         try:
             for frame in running.frames():
                 if folder:

@@ -124,7 +124,7 @@ def export_model(model: Model, path: Path, view: View) -> Export:
             )
         progress(1)
         # A scene names its other files from where the result will be, not from the draft.
-        write_files({drafts[0]: written._files([path], view)[path]})
+        write_files({drafts[0]: written._files([path], view, progress=progress)[path]})
         return (
             [] if written.report.converged else [f"The fold did not come to rest: {written.report.reason}."]
         )

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -16,7 +16,8 @@ from creaselab.backends import Backend, Outcome, run_on
 from creaselab.formats.atomic import check_writable, write_files
 from creaselab.formats.figures.gltf import corrected_asset
 from creaselab.formats.figures.obj import encode_figure_obj
-from creaselab.formats.figures.pictures import encode_figure_gif, encode_figure_png
+from creaselab.formats.figures.pictures import encode_figure_png, figure_film
+from creaselab.formats.films import FILM_SUFFIXES, encode_film
 from creaselab.formats.models.gltf import glb_of, gltf_of
 from creaselab.formats.readers.gltf.figure import Figure
 from creaselab.formats.readers.gltf.nodes import Animation
@@ -129,7 +130,7 @@ class Posed(FrozenArrays):
         return tuple(self._player.shapes_at(self.times.tolist(), self._player.progress).result)
 
     def save(self, *paths: str | os.PathLike[str], view: View | None = None) -> None:
-        """Writes the pose as .obj or .png, or the whole animation as .glb, .gltf or .gif; all or none."""
+        """Writes the pose as .obj or .png, or the animation as .glb, .gltf, .gif or .mp4; all or none."""
         writers = {Path(path): posed_writer_for(Path(path)) for path in paths}
         try:
             contents = {path: write(self, view or View()) for path, write in writers.items()}
@@ -160,13 +161,18 @@ def _asset(posed: Posed) -> tuple[dict[str, object], bytearray]:
     return corrected_asset(posed._player.figure, posed._player.animation, posed.times, posed.frames)
 
 
+def _film(suffix: str, posed: Posed, view: View) -> bytes:
+    player = posed._player
+    return encode_film(figure_film(player.figure, posed.times, posed.frames, view), suffix, player.progress)
+
+
 POSED_WRITERS: MappingProxyType[str, Callable[[Posed, View], bytes]] = MappingProxyType(
     {
         ".obj": lambda posed, _: encode_figure_obj(posed._player.figure, posed.positions),
         ".png": lambda posed, view: encode_figure_png(posed._player.figure, posed.positions, view),
         ".glb": lambda posed, _: glb_of(*_asset(posed)),
         ".gltf": lambda posed, _: gltf_of(*_asset(posed)),
-        ".gif": lambda posed, view: encode_figure_gif(posed._player.figure, posed.times, posed.frames, view),
+        **{suffix: partial(_film, suffix) for suffix in FILM_SUFFIXES},
     }
 )
 

@@ -7,12 +7,14 @@ import io
 import json
 import re
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from creaselab.formats.atomic import write_files
+from creaselab.formats.films import encode_film
 from creaselab.formats.output_text import obj_comment, rows
 from creaselab.render.view import View
 from creaselab.scenes.cloth.cache import FOLDER, cache_files, read_index
@@ -22,18 +24,21 @@ from creaselab.scenes.schema import Scene
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
-REPORT, ANIMATION = "report.json", "frames.gif"
-FILES = ("curve.csv", "curve.png", "motion.csv", "motion.png", "picture.png", ANIMATION)
+REPORT, FILMS = "report.json", ("frames.gif", "frames.mp4")
+FILES = ("curve.csv", "curve.png", "motion.csv", "motion.png", "picture.png", *FILMS)
 OBJ_FOLDERS = ("frames", "states", "modes")
 CREATOR = "creaselab run"
 OBJ_MARK = f"# {CREATOR}. Lengths are in metres, and vt is the place on the flat sheet.\n"
 
 
 class Folder:
-    def __init__(self, path: Path, scene: Scene, gif: bool = False, keep_cache: bool = False) -> None:
+    def __init__(
+        self, path: Path, scene: Scene, gif: bool = False, mp4: bool = False, keep_cache: bool = False
+    ) -> None:
         """Refuses, before it changes anything, a folder in which it would overwrite someone else's file."""
-        self.path, self._scene, self._gif, self._count = path, scene, gif, 0
-        names = [name for name in FILES if gif or name != ANIMATION]
+        self.path, self._scene, self._count = path, scene, 0
+        self._films = list(compress(FILMS, (gif, mp4)))
+        names = [name for name in FILES if name in self._films or name not in FILMS]
         try:
             stale = stale_files(path, names) + list(path.glob("frames/.creaselab-*.tmp"))
             if keep_cache or read_index(path / FOLDER):
@@ -65,12 +70,12 @@ class Folder:
                 self._write_obj(folder, number, encode_obj(result.frames[-1], positions, result.scene))
         pictures = {}
         if view and result.frames:
-            from creaselab.scenes.pictures import encode_animation, encode_picture, encode_plot
+            from creaselab.scenes.pictures import encode_picture, encode_plot, run_film
 
             pictures = {f"{name}.png": encode_plot(result, table) for name, table in tables.items()}
             pictures["picture.png"] = encode_picture(result, view)
-            if self._gif:
-                pictures[ANIMATION] = encode_animation(result, view)
+            for name in self._films:
+                pictures[name] = encode_film(run_film(result, view), Path(name).suffix)
         write_files({self.path / name: data for name, data in pictures.items()})
         self._write_report(result.report, names := [*contents, *pictures])
         return names

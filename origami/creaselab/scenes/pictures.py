@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from creaselab.formats.models.pictures import encode_gif, encode_png
+from creaselab.formats.films import Film
+from creaselab.formats.models.pictures import encode_png, fold_film
 from creaselab.formats.output_text import one_line
 from creaselab.formats.png import png_bytes
 from creaselab.render.view import View
-from creaselab.scenes.cloth.pictures import draw_frames, encode_film
+from creaselab.scenes.cloth.pictures import cloth_film, draw_frames
 from creaselab.scenes.result import Result
 from creaselab_mesh.arrays import Floats
 
@@ -45,16 +46,16 @@ def encode_picture(result: Result, view: View) -> bytes:
     )
 
 
-def encode_animation(result: Result, view: View) -> bytes:
+def run_film(result: Result, view: View) -> Film:
     count = len(result.frames)
     chosen = np.linspace(0, count - 1, min(count, MOST_ANIMATED)).round().astype(int)
     if result.scene.is_cloth:
-        return encode_film([result.frames[number] for number in chosen], upright(view), result.scene.title)
+        return cloth_film([result.frames[number] for number in chosen], upright(view), result.scene.title)
     states, scene = [result.frames[number].positions for number in chosen], result.scene
     # A camera that followed a model under load would hide how far it gives.
     assembled = min(sum(result.frames[number].stage == "assembly" for number in chosen), len(chosen) - 1)
     mesh = result.frames[-1]._mesh
-    return encode_gif(mesh, states, upright(view), scene.title, scene.assembly.fold, assembled)
+    return fold_film(mesh, states, upright(view), scene.title, scene.assembly.fold, assembled)
 
 
 def encode_plot(result: Result, table: Mapping[str, Floats]) -> bytes:

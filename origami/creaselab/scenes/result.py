@@ -54,13 +54,20 @@ class Result:
             rows = [frame.values for frame in self.frames if frame.stage == stage]
         return {name: np.array([row[name] for row in rows]) for row in rows[:1] for name in row}
 
-    def save(self, folder: str | os.PathLike[str], *, view: View | None = None, gif: bool = False) -> None:
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        view: View | None = None,
+        gif: bool = False,
+        mp4: bool = False,
+    ) -> None:
         """Writes the files of `creaselab run`, in place of those of an earlier run."""
         from creaselab.scenes.outputs import Folder
 
         cached, cache = self.frames if isinstance(self.frames, Frames) else None, Path(folder, FOLDER)
         in_place = cached is not None and cached.folder.resolve() == cache.resolve()
-        output = Folder(Path(folder), self.scene, gif, keep_cache=in_place)
+        output = Folder(Path(folder), self.scene, gif, mp4, keep_cache=in_place)
         if cached is not None and not in_place:
             cached.copy_to(cache)
         for frame in self.frames:

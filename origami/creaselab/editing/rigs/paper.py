@@ -209,7 +209,7 @@ class PaperRigging(Rigging):
                     progress=progress,
                 )
             progress(1)
-            written.save(*drafts, view=view)
+            written.save(*drafts, view=view, progress=progress)
             return [f"the paper did not come to rest: {written.report.reason}"] * (
                 not written.report.converged
             )

@@ -1,4 +1,4 @@
-"""PNG and GIF pictures of a posed mesh, in its materials' base colours and textures."""
+"""Pictures and films of a posed mesh, in its materials' base colours and textures."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from creaselab.formats.models.pictures import gif_of
+from creaselab.formats.films import Film
 from creaselab.formats.png import png_bytes
 from creaselab.formats.readers.gltf.asset import Entry
 from creaselab.formats.readers.gltf.figure import Figure, Part
@@ -44,13 +44,11 @@ def encode_figure_png(figure: Figure, positions: Floats, view: View) -> bytes:
     return png_bytes(image, figure.path.stem)
 
 
-def encode_figure_gif(figure: Figure, times: Floats, shapes: Sequence[Floats], view: View) -> bytes:
+def figure_film(figure: Figure, times: Floats, shapes: Sequence[Floats], view: View) -> Film:
     """A loop at the animation's own speed."""
     ticks, shown = np.unique(np.round(times * 1000 / SHORTEST_FRAME).astype(int), return_index=True)
-    durations = (SHORTEST_FRAME * np.append(np.diff(ticks), 1)).clip(max=655_350).tolist()
-    return gif_of(
-        list(draw_figure(figure, [shapes[n] for n in shown], view)), durations, view, figure.path.stem
-    )
+    durations = (SHORTEST_FRAME * np.append(np.diff(ticks), 1)).tolist()
+    return Film(draw_figure(figure, [shapes[n] for n in shown], view), durations, view, figure.path.stem)
 
 
 def draw_figure(figure: Figure, shapes: Sequence[Floats], view: View) -> Iterator[Image]:

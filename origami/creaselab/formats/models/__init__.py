@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
 from creaselab.formats.atomic import check_writable
+from creaselab.formats.films import FILM_SUFFIXES, Progress, encode_film
 from creaselab.formats.models.fold_result import encode_fold_result
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.models.obj import encode_obj
@@ -14,10 +16,10 @@ from creaselab.formats.models.stl import encode_stl
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError
 
-ModelWriter = Callable[[Folded, View], bytes]
+ModelWriter = Callable[[Folded, View, Progress], bytes]
 
 
-def _png(folded: Folded, view: View) -> bytes:
+def _png(folded: Folded, view: View, _: Progress) -> bytes:
     from creaselab.formats.models.pictures import encode_png
 
     return encode_png(
@@ -31,22 +33,22 @@ def _png(folded: Folded, view: View) -> bytes:
     )
 
 
-def _glb(folded: Folded, view: View) -> bytes:
+def _glb(folded: Folded, view: View, _: Progress) -> bytes:
     from creaselab.formats.models.gltf import encode_glb
 
     return encode_glb(folded, view)
 
 
-def _gltf(folded: Folded, view: View) -> bytes:
+def _gltf(folded: Folded, view: View, _: Progress) -> bytes:
     from creaselab.formats.models.gltf import encode_gltf
 
     return encode_gltf(folded, view)
 
 
-def _gif(folded: Folded, view: View) -> bytes:
-    from creaselab.formats.models.pictures import encode_gif
+def _film(suffix: str, folded: Folded, view: View, progress: Progress) -> bytes:
+    from creaselab.formats.models.pictures import fold_film
 
-    return encode_gif(
+    film = fold_film(
         folded.mesh,
         folded.states,
         view,
@@ -55,27 +57,28 @@ def _gif(folded: Folded, view: View) -> bytes:
         marks=folded.marks,
         solved=folded.layers_of,
     )
+    return encode_film(film, suffix, progress)
 
 
 MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
     {
-        ".fold": lambda folded, _: encode_fold_result(folded),
-        ".obj": lambda folded, _: encode_obj(folded.mesh, folded.states[-1], folded.design.title),
-        ".stl": lambda folded, _: encode_stl(folded.mesh, folded.states[-1], folded.design.title),
+        ".fold": lambda folded, *_: encode_fold_result(folded),
+        ".obj": lambda folded, *_: encode_obj(folded.mesh, folded.states[-1], folded.design.title),
+        ".stl": lambda folded, *_: encode_stl(folded.mesh, folded.states[-1], folded.design.title),
         ".glb": _glb,
         ".gltf": _gltf,
         ".png": _png,
-        ".gif": _gif,
+        **{suffix: partial(_film, suffix) for suffix in FILM_SUFFIXES},
     }
 )
-ANIMATED = (".gif", ".glb", ".gltf")
+ANIMATED = (*FILM_SUFFIXES, ".glb", ".gltf")
 ANIMATION_FRAMES = 36
 
 
-def model_writer_for(path: Path) -> ModelWriter:
+def model_writer_for(path: Path, writers: Mapping[str, ModelWriter] = MODEL_WRITERS) -> ModelWriter:
     """Refuses a path that can't be written, so that a command can ask before it starts work."""
     check_writable(path)
-    if path.suffix.lower() not in MODEL_WRITERS:
+    if path.suffix.lower() not in writers:
         cause = f"a folded model can't be saved as {path.suffix}" if path.suffix else "the name has no suffix"
-        raise InputError(f"{path}: {cause}; use {', '.join(MODEL_WRITERS)}")
-    return MODEL_WRITERS[path.suffix.lower()]
+        raise InputError(f"{path}: {cause}; use {', '.join(writers)}")
+    return writers[path.suffix.lower()]

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import io
-import itertools
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from reportlab.lib.colors import HexColor
 from reportlab.lib.units import mm
-from reportlab.pdfbase import pdfdoc, pdfmetrics
-from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase import pdfdoc
 from reportlab.pdfgen.canvas import Canvas
 
 from creaselab.design import Design
-from creaselab.formats.output_text import encodable, one_line, rows
+from creaselab.formats.output_text import encodable, rows
 from creaselab.formats.writers.job import Job
 from creaselab.formats.writers.output import Capacity, Output
 from creaselab.formats.writers.paths import Paths
+from creaselab.formats.writers.pdf_text import draw_text, is_printable, plain_font, text_width
 from creaselab.formats.writers.plate import TEXT_SIZE, lay_out
+from creaselab.render.fonts import tidied
 from creaselab_mesh.errors import InputError
 
 # All lengths here are in millimetres.
@@ -35,14 +34,8 @@ SCALE_BAR = 50.0
 NARROWEST = 120.0
 LONGEST_HEADING = 120
 """Characters. The document's properties hold the rest."""
-LATIN_FONT = "Helvetica"
-# Fonts that viewers supply themselves, each with an encoding that has the same characters.
-FONTS = {
-    LATIN_FONT: "cp1252",
-    "HeiseiKakuGo-W5": "cp932",
-    "STSong-Light": "gbk",
-    "HYGothic-Medium": "euc_kr",
-}
+LABEL_SIZE = 0.9 * TEXT_SIZE
+"""The font is a wide one."""
 
 _CAPACITY = Capacity(name="PDF", size=True, guides=True, title=encodable, author=encodable)
 
@@ -56,14 +49,13 @@ def write_pdf(design: Design) -> Output:
     width, height = max(plate.extent[0], NARROWEST), plate.extent[1] + heading + FOOTING
     page = _page_for(width, height)
     output = io.BytesIO()
-    canvas = _new_canvas(output, design, page)
+    canvas = new_canvas(output, design, page, font=plain_font())
     canvas.translate((page[0] - plate.extent[0]) / 2, (page[1] - height) / 2 + FOOTING)
     for pen, paths in plate.strokes:
         canvas.setStrokeColorRGB(*(part / 255 for part in pen.colour))
         _stroke(canvas, paths, pen.width)
-    canvas.setFont(LATIN_FONT, TEXT_SIZE)
     for x, y, label in plate.labels:
-        canvas.drawString(x, y, label)
+        draw_text(canvas, label, (x, y), LABEL_SIZE)
     middle, top = plate.extent[0] / 2, plate.extent[1] + heading
     _draw_scale_bar(canvas, middle, -FOOTING / 2)
     whole = [
@@ -83,7 +75,7 @@ def write_pdf_job(job: Job) -> bytes:
     """Nothing but the paths, since a machine would burn a legend too."""
     _check_fits(float(job.page.max()))
     output = io.BytesIO()
-    canvas = _new_canvas(output, job.design, job.page.tolist())
+    canvas = new_canvas(output, job.design, job.page.tolist())
     for number, (operation, paths) in enumerate(job.layers.items()):
         canvas.addLiteral(f"/OC /Layer{number} BDC")
         canvas.setStrokeColor(HexColor(operation.colour))
@@ -114,12 +106,20 @@ def _page_for(width: float, height: float) -> tuple[float, float]:
     return width + 2 * END_MARGIN, height + 2 * END_MARGIN
 
 
-def _new_canvas(output: io.BytesIO, design: Design, page: Sequence[float]) -> Canvas:
+def new_canvas(
+    output: io.BytesIO,
+    design: Design,
+    page: Sequence[float],
+    subject: str = "Crease pattern",
+    font: Any = None,
+) -> Canvas:
     """It draws in millimetres, and has no date or random id."""
-    canvas = Canvas(output, (page[0] * mm, page[1] * mm), invariant=True, pdfVersion=(1, 5))
+    canvas = Canvas(
+        output, (page[0] * mm, page[1] * mm), invariant=True, pdfVersion=(1, 5), initialFontName=font
+    )
     canvas.setTitle(encodable(design.title))
     canvas.setAuthor(encodable(design.author))
-    canvas.setSubject("Crease pattern")
+    canvas.setSubject(subject)
     canvas.setCreator("creaselab")
     canvas.setViewerPreference("PrintScaling", "None")
     canvas.scale(mm, mm)
@@ -139,38 +139,21 @@ def _stroke(canvas: Canvas, paths: Paths, width: float) -> None:
 
 def _draw_scale_bar(canvas: Canvas, middle: float, y: float) -> None:
     note = f"{SCALE_BAR:g} mm when printed at 100%"
-    left = middle - (SCALE_BAR + TEXT_SIZE + pdfmetrics.stringWidth(note, LATIN_FONT, TEXT_SIZE)) / 2
+    left = middle - (SCALE_BAR + TEXT_SIZE + LABEL_SIZE * text_width(note)) / 2
     right, tick = left + SCALE_BAR, TEXT_SIZE / 3
     canvas.setStrokeGray(0.35)
     canvas.setLineWidth(0.15)
     canvas.lines([(left, y, right, y), *((x, y - tick, x, y + tick) for x in (left, right))])
-    canvas.drawString(right + TEXT_SIZE, y - tick, note)
+    draw_text(canvas, note, (right + TEXT_SIZE, y - tick), LABEL_SIZE)
 
 
 def _draw_credit(canvas: Canvas, text: str, at: tuple[float, float], size: float, room: float) -> bool:
     """Centres the text, smaller if it must be. Returns whether all of it could be shown."""
-    text = unicodedata.normalize("NFC", one_line(text))
-    shown = "".join(map(_printable, text[:LONGEST_HEADING]))
-    runs = [(font or LATIN_FONT, "".join(letters)) for font, letters in itertools.groupby(shown, _font_for)]
-    for font in sorted({font for font, _ in runs} - {LATIN_FONT}):
-        pdfmetrics.registerFont(UnicodeCIDFont(font))
-    widths = [pdfmetrics.stringWidth(run, font, 1) for font, run in runs]
-    size = min(size, room / (sum(widths) or 1))
-    x = at[0] - size * sum(widths) / 2
-    for (font, run), width in zip(runs, widths, strict=True):
-        canvas.setFont(font, size)
-        canvas.drawString(x, at[1], run)
-        x += size * width
-    return shown == text
-
-
-def _font_for(letter: str) -> str | None:
-    return next((font for font, encoding in FONTS.items() if letter.encode(encoding, "ignore")), None)
-
-
-def _printable(letter: str) -> str:
-    """The letter, or it without its accent, or a question mark."""
-    return next(form for form in (letter, unicodedata.normalize("NFKD", letter)[0], "?") if _font_for(form))
+    text = tidied(text)
+    shown = text[:LONGEST_HEADING]
+    size = min(size, room / (text_width(shown) or 1))
+    draw_text(canvas, shown, (at[0] - size * text_width(shown) / 2, at[1]), size)
+    return shown == text and is_printable(text)
 
 
 def _declare_layers(canvas: Any, names: Sequence[str]) -> None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from creaselab.formats.models.pictures import FRAME_MILLISECONDS, LAST_PAUSE_MILLISECONDS, gif_of
+from creaselab.formats.films import Film
+from creaselab.formats.models.pictures import FRAME_MILLISECONDS, LAST_PAUSE_MILLISECONDS
 from creaselab.render.camera import Camera, fit_camera, orbit
 from creaselab.render.raster import DARK_INK, Pixels, draw_surface, ink_for
 from creaselab.render.strain import draw_legend, legend_height, strain_colours, strain_scale
@@ -110,9 +111,9 @@ def with_textures(
     return np.asarray(np.rint(plain + (textured - plain.astype(float)) * cover / 255), np.uint8)
 
 
-def encode_film(frames: Sequence[SceneFrame], view: View, title: str) -> bytes:
-    """A GIF in real time, as far as browsers allow."""
+def cloth_film(frames: Sequence[SceneFrame], view: View, title: str) -> Film:
+    """In real time, as far as browsers allow."""
     seconds = min(frames[-1].values["time"], LONGEST_FILM) / max(len(frames) - 1, 1)
     durations = [int(np.clip(round(1000 * seconds, -1), *FRAME_MILLISECONDS))] * len(frames)
     durations[-1] = LAST_PAUSE_MILLISECONDS
-    return gif_of(list(draw_frames(frames, view)), durations, view, title)
+    return Film(draw_frames(frames, view), durations, view, title)
