@@ -1,4 +1,4 @@
-"""Scenes against closed forms. Prints the tables of docs/validation.md, and exits 1 if a figure is off.
+"""Scenes against closed forms. Prints the figures behind docs/physics.md, and exits 1 if a figure is off.
 
 ./run python benchmarks/validation.py
 """

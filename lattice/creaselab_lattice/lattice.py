@@ -1,4 +1,9 @@
-"""The lattice, its state, and what is asked of it."""
+"""The lattice, its state, and what is asked of it.
+
+Kernels read 16-byte rows: position (x, y, z, spare), velocity (x, y, z, on a face's boundary), force (x, y,
+z, mass), spring (i, j, stiffness, damping), moment arm (a, b, distance, spare) and triangle (i, j, k, bulk
+stiffness). Rest values lie in arrays beside them.
+"""
 
 from __future__ import annotations
 

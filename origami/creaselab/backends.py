@@ -12,7 +12,7 @@ Backend = Literal["auto", "cpu", "cuda"]
 Solver = Literal["equilibrium", "dynamic"]
 Result = TypeVar("Result")
 
-# Both are estimates from the CPU's side alone; docs/gpu.md gives the reasoning.
+# Both are estimates from the CPU's side alone; docs/performance.md gives the reasoning.
 DYNAMIC_VERTICES_PER_THREAD = 2_500
 EQUILIBRIUM_VERTICES = 250_000
 

@@ -1,4 +1,8 @@
-"""`fold --contact`: which route is taken to a model without crossings, and whether it got there."""
+"""`fold --contact`: which route is taken to a model without crossings, and whether it got there.
+
+The forward route goes first, unless the plain fold crosses itself partway. Then the layer-order route does,
+except that a fold with frames gets a short forward trial. Each route is the other's fallback.
+"""
 
 from __future__ import annotations
 

@@ -67,11 +67,11 @@ def test_bad_options_get_one_message_and_no_file(words, cause, tmp_path, monkeyp
 def test_help_and_manual_name_every_parameter(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["generate", name, "--help"])
-    shown, manual = capsys.readouterr().out, (ROOT / "docs/generators.md").read_text(encoding="utf-8")
-    assert f"`{name}`" in manual
+    shown, manual = capsys.readouterr().out, (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    (row,) = (line for line in manual.splitlines() if line.startswith("| `") and f"`{name}`" in line)
     for parameter in KINDS[name].parameters:
         assert f"--{parameter.name}" in shown
-        assert f"| `{parameter.name}` |" in manual.partition(f"### `{name}`")[2].partition("\n#")[0]
+        assert f"`{parameter.name}`" in row
 
 
 def test_generated_examples_are_current(tmp_path, monkeypatch):

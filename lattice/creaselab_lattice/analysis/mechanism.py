@@ -1,4 +1,8 @@
-"""The freedoms of a sheet whose faces are rigid and whose creases turn freely."""
+"""The freedoms of a sheet whose faces are rigid and whose creases turn freely.
+
+A bent quadrilateral has lost the shape that lets a Miura move, so the nearest shape of rigid faces is found
+first. The freedoms are the motions there that meet almost none of the faces' stiffness.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The Poisson ratio of a tessellation, measured between vertices that are alike."""
+"""The Poisson ratio of a tessellation, measured between vertices that are alike.
+
+The periods are the two shortest shifts that carry inner vertices on to vertices with the same creases, at
+right angles if any two are. "Along" is the one nearer to the sheet's x.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Whether a shell's mesh is fine enough for the shape that it has taken."""
+"""Whether a shell's mesh is fine enough for the shape that it has taken.
+
+Energy is unresolved in triangles that are compressed enough to buckle, and at edges that turn sharply. A
+buckle that never began can't be seen.
+"""
 
 from __future__ import annotations
 

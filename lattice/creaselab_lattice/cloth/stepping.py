@@ -1,4 +1,7 @@
-"""One frame of cloth: remesh, then take implicit steps, halving any that fails."""
+"""One frame of cloth: remesh, then take implicit steps, halving any that fails.
+
+A step is accepted only if it converges and leaves the sheet clear of the obstacles.
+"""
 
 from __future__ import annotations
 

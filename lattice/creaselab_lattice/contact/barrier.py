@@ -1,4 +1,13 @@
-"""Incremental potential contact (Li et al. 2020), as a solver's `Guard`."""
+"""Incremental potential contact (Li et al. 2020), as a solver's `Guard`.
+
+Each point and triangle, and each two edges, nearer than their reach r store F r ln^2(r/d) / 2 at a distance
+d. F is about the force that folds or loads the model. The reach is 1.1 thicknesses, but at most a tenth of
+the distance on the flat sheet, so that creases can close. Vertices on a short stitch count as one, so that
+seams can; the lips of a seam may therefore overlap slightly.
+
+Additive collision detection (Li, Kaufman and Jiang 2021) bounds each step. Friction takes its force and
+direction from the start of the solve. The barrier's stiffness has no bound, so no explicit solver uses it.
+"""
 
 from __future__ import annotations
 

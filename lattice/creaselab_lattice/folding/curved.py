@@ -2,6 +2,10 @@
 
 The rulings depend on how far each crease folds, and so can't be read from the flat pattern. A trial fold
 shows them, and also the few places, such as cusps, where the load gathers.
+
+Edges inside faces are flipped while that lessens the sum of length times missed angle, which turns them
+towards the rulings. The most strained triangles are then stiffened one by one; otherwise the worst would set
+the firmness of the whole sheet, and lock it.
 """
 
 from __future__ import annotations

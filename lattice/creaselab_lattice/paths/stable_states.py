@@ -1,4 +1,8 @@
-"""The shapes near a path that stand with the load off, and the barriers between them."""
+"""The shapes near a path that stand with the load off, and the barriers between them.
+
+The load is taken off at the path's ends, after each snap, and wherever the force passes zero. A barrier is
+the equilibrium of zero force between two states, found by Brent's method.
+"""
 
 from __future__ import annotations
 

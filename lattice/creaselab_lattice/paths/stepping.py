@@ -1,4 +1,13 @@
-"""How far each step of a path goes, and what it does where its branch ends or turns unstable."""
+"""How far each step of a path goes, and what it does where its branch ends or turns unstable.
+
+Each step goes along the tangent, and Newton's method finds the equilibrium beside. It is taken again,
+shorter, if a tangent misses the other end, if work and energy disagree, if it ends unstable, or if it takes
+several creases through flat, where branches cross.
+
+A critical point is bracketed, and the model falls to a stable shape just beyond. From a saddle it is pushed
+along its most unstable mode, to the lower side. Arc length follows branches with one unstable motion; where
+it makes no headway it goes back, and passes the place by displacement control.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,13 @@
-"""One pass of remeshing, after Narain, Samii and O'Brien 2012: size, flip, split, collapse."""
+"""One pass of remeshing, after Narain, Samii and O'Brien 2012: size, flip, split, collapse.
+
+Edges that fail the Delaunay criterion in the sizing metric are flipped, those of size over 1 are split, and
+the rest are collapsed where no new edge comes near size 1. A line (a border, crease, seam or marked edge) is
+never flipped, and collapses only along itself. Mark edges where their data changes along a line.
+
+Area, mass and momentum are kept. A flip or collapse is refused if it adds too much strain, nears or crosses
+an obstacle, or is vetoed. Seams split and collapse on both sides together; give each its own label, or a cuff
+between two is sewn shut. The input is sorted by place, so its numbering changes no bit.
+"""
 
 from __future__ import annotations
 

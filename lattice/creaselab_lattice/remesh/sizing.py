@@ -1,4 +1,9 @@
-"""How fine a mesh must be. An edge u has size sqrt(u^T M u), where M is the mean tensor of its ends."""
+"""How fine a mesh must be. An edge u has size sqrt(u^T M u), where M is the mean tensor of its ends.
+
+Each face sums tensors for curvature, the velocity's gradient, compression and nearness to obstacles. The
+sum's eigenvalues are clamped, and each vertex takes the mean of its faces by area. `shortest` bounds this
+field, not every edge: a split across a thin triangle can draw a shorter one.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Explicit motion with an automatic stable step, and FIRE to bring it to rest."""
+"""Explicit motion with an automatic stable step, and FIRE to bring it to rest.
+
+Gershgorin's bounds on stiffness and damping give the step. Vertices on slivers get extra mass, so that they
+don't set it.
+"""
 
 from __future__ import annotations
 

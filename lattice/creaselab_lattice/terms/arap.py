@@ -1,4 +1,8 @@
-"""As-rigid-as-possible elements, with energy density mu/2 |F - R|^2: triangles of sheets, and tetrahedra."""
+"""As-rigid-as-possible elements, with energy density mu/2 |F - R|^2: triangles of sheets, and tetrahedra.
+
+R comes from the rotation-variant SVD, so an inverted element is pushed back out. Compression makes some of
+the tangent's eigenvalues negative; `psd` clamps them, takes their magnitudes, or leaves them.
+"""
 
 from __future__ import annotations
 

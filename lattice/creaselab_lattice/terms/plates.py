@@ -1,4 +1,13 @@
-"""The bending of a thin plate, with the right stiffness in every direction on any mesh."""
+"""The bending of a thin plate, with the right stiffness in every direction on any mesh.
+
+A triangle stores area B/2 [(1 - nu) |k|^2 + nu (tr k)^2]. As in Morley's element, the curvature k follows
+from the slope across each side, but here the slopes are weighted sums of nearby vertices. Two triangles share
+their bend in proportion to their heights, which is exact for a parallelogram. Accurate bending adds what that
+misses, from a curvature fitted to their five edges. The energy is quadratic in the positions.
+
+A border, cut or hinge takes the slope that costs least. A crease does so on each side, with its spring
+between, and a clamp keeps the starting slope.
+"""
 
 from __future__ import annotations
 

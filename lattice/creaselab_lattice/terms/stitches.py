@@ -1,4 +1,8 @@
-"""Stitches: springs between vertices of one body or of two."""
+"""Stitches: springs between vertices of one body or of two.
+
+One of no rest length is quadratic, also where its ends meet. A seam starts with its first gaps as slack,
+which is taken up as the creases fold.
+"""
 
 from __future__ import annotations
 

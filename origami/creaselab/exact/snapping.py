@@ -1,4 +1,8 @@
-"""Repairs drifted coordinates."""
+"""Repairs drifted coordinates.
+
+Kawasaki's theorem comes first, and the move that it needs measures the drift. Each further regularity is
+added if it holds to within a few times that drift, and can hold together with those before it.
+"""
 
 from __future__ import annotations
 

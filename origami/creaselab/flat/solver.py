@@ -2,6 +2,13 @@
 
 The method is that of Jason Ku's Flat-Folder, as its README gives it: a variable for each two faces that
 overlap, rules at the creases, propagation from the mountains and valleys, and a search of what is left.
+
+Transitivity is never listed: bit operations find the triples from which something would follow. The search
+learns clauses, and traces a conflict back to its creases. Counting splits what is open into independent
+groups, and builds a circuit that gives any state by number. The headers are in cuda_src/host/layers.
+
+Overlaps shallower than a tolerance only touch. It is chosen in the widest range of depths that no overlap
+has, between the noise and the detail.
 """
 
 from __future__ import annotations

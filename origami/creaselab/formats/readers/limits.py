@@ -1,6 +1,6 @@
 """How much a reader takes in. Real designs reach some 30,000 edges and a few megabytes.
 
-docs/formats.md states these. Whatever can be counted is counted before anything is built.
+docs/formats.md states the main ones. Whatever can be counted is counted before anything is built.
 """
 
 from creaselab_mesh.errors import InputError

@@ -1,4 +1,4 @@
-"""The tables that cloth adds to a scene. docs/cloth.md describes each key."""
+"""The tables that cloth adds to a scene. docs/scenes.md describes each key."""
 
 from __future__ import annotations
 
