@@ -6,7 +6,6 @@
 #include "bvh.h"
 #include "checked_arrays.h"
 
-namespace nb = nanobind;
 using namespace host;
 
 namespace {

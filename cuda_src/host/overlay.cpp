@@ -4,7 +4,6 @@
 
 #include "bvh.h"
 #include "checked_arrays.h"
-#include "index_arrays.h"
 
 using namespace host;
 

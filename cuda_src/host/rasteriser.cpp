@@ -12,7 +12,6 @@
 #include "lighting.h"
 #include "raster.h"
 
-namespace nb = nanobind;
 using namespace host;
 
 namespace {

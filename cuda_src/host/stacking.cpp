@@ -11,7 +11,6 @@
 #include "checked_arrays.h"
 #include "nesting.h"
 
-namespace nb = nanobind;
 using namespace host;
 
 namespace {

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "checked_arrays.h"
-#include "index_arrays.h"
 
 using namespace host;
 
@@ -45,8 +44,8 @@ class Widened {
  public:
   Widened(const IndexList& row_starts, const IndexList& columns) : size_(int(row_starts.size()) - 1) {
     require(size_ > 0, "the matrix must have a row");
-    check_indices(row_starts, int(columns.size()) + 1);
-    check_indices(columns, size_);
+    require_indices(row_starts, columns.size() + 1, "row_starts");
+    require_indices(columns, size_, "columns");
     for (int row = 0; row < size_; ++row)
       for (int n = row_starts(row); n < row_starts(row + 1); ++n) own_.push_back(key_of(row, columns(n)));
     take(own_);

@@ -17,6 +17,7 @@ import numpy as np
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.indexing import following_corners
 from creaselab_mesh.pattern import Pattern
+from creaselab_mesh.wording import counted
 
 # Files round their coordinates, some to four decimals. So a vertex may be off by this share of the sheet's
 # size, which turns a short crease more than a long one.
@@ -284,7 +285,3 @@ def crimp_wording(creases: int, mountains: int, valleys: int, sector: float, fir
 
 def in_degrees(angle: float) -> str:
     return f"{angle:g}°"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"

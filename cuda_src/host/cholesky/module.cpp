@@ -5,8 +5,11 @@
 #include <memory>
 
 #include "builds.h"
-#include "index_arrays.h"
+#include "checked_arrays.h"
 #include "structure.h"
+
+using host::IndexList;
+using host::to_numpy;
 
 namespace {
 

@@ -5,7 +5,6 @@
 
 #include "checked_arrays.h"
 #include "contacts.h"
-#include "index_arrays.h"
 
 using namespace host;
 using namespace host::contact;

@@ -1,13 +1,13 @@
 // creaselab_kernels._layers: the order of the layers of a flat-folded sheet.
 #include "checked_arrays.h"
 #include "circuit.h"
-#include "index_arrays.h"
 #include "search.h"
 #include "stacks.h"
 
 using namespace layers;
 using host::Array;
 using host::require;
+using host::to_numpy;
 
 namespace {
 

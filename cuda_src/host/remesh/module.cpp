@@ -5,7 +5,6 @@
 
 #include "checked_arrays.h"
 #include "collapses.h"
-#include "index_arrays.h"
 #include "ordering.h"
 #include "splits.h"
 
@@ -16,6 +15,7 @@ using host::Points;
 using host::require;
 using host::require_finite;
 using host::require_indices;
+using host::to_numpy;
 
 namespace {
 

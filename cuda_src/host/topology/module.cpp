@@ -6,11 +6,15 @@
 #include "sparsity.h"
 #include "tiling.h"
 
+using host::IndexList;
+using host::to_numpy;
+
 namespace {
 
 nb::object components(int count, const IndexRows& pairs) {
     if (pairs.shape(1) != 2) throw std::invalid_argument("pairs must have two columns");
-    check_indices(pairs, count);
+    host::require(count >= 0, "the count must not be negative");
+    host::require_indices(pairs, count, "pairs");
     std::vector<int> lowest(count);
     std::iota(lowest.begin(), lowest.end(), 0);
     const auto root = [&](int n) {

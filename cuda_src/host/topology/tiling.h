@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "index_arrays.h"
+#include "checked_arrays.h"
+
+using host::IndexRows;
 
 constexpr int row_padding = 8;  // the most elements that one thread takes at once
 
@@ -18,7 +20,7 @@ struct Incidence {
 
     Incidence(const std::vector<IndexRows>& stencils, int vertex_count) : starts(vertex_count + 2) {
         for (const IndexRows& stencil : stencils) {
-            check_indices(stencil, vertex_count);
+            host::require_indices(stencil, vertex_count, "a stencil");
             for (std::size_t n = 0; n < stencil.size(); ++n) ++starts[stencil.data()[n] + 2];
         }
         std::partial_sum(starts.begin(), starts.end(), starts.begin());

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from creaselab_lattice.terms.rest_shapes import inverse_tetrahedra, inverse_triangles
 from creaselab_lattice.terms.term import QUAD, Term, each, rows
 from creaselab_mesh.arrays import Floats, Ints
 
@@ -34,8 +35,8 @@ def arap_triangles(
     softness: ArrayLike = math.inf,
 ) -> Term:
     """`points` are (N, 2) on the flat sheet, or (N, 3) for a surface that is curved at rest."""
-    inverse, areas = inverse_shapes(points, triangles)
-    shapes = np.column_stack([*upper_entries(inverse), each(triangles, KEPT_OF_NEGATIVE[psd])])
+    inverse, areas = inverse_triangles(points, triangles)
+    shapes = np.column_stack([inverse, each(triangles, KEPT_OF_NEGATIVE[psd])])
     corners = rows(ARAP_TRIANGLE, *triangles.T, np.multiply(stiffness, thickness * areas))
     return Term("ArapTriangle", triangles, (corners, shapes), each(triangles, softness))
 
@@ -48,22 +49,8 @@ def arap_tetrahedra(
     softness: ArrayLike = math.inf,
 ) -> Term:
     """A tetrahedron's corners may come in either order."""
-    inverse, volumes = inverse_shapes(rest, tetrahedra)
-    base = np.column_stack([*upper_entries(inverse), each(tetrahedra, KEPT_OF_NEGATIVE[psd])])
-    apex = np.column_stack([inverse[:, :, 2], np.multiply(stiffness, volumes)])
+    inverse, volumes = inverse_tetrahedra(rest, tetrahedra)
+    base = np.column_stack([inverse[:, :3], each(tetrahedra, KEPT_OF_NEGATIVE[psd])])
+    apex = np.column_stack([inverse[:, 3:], np.multiply(stiffness, volumes)])
     columns = rows(QUAD, *tetrahedra.T), base, apex
     return Term("ArapTetrahedron", tetrahedra, columns, each(tetrahedra, softness))
-
-
-def inverse_shapes(points: Floats, elements: Ints) -> tuple[Floats, Floats]:
-    """The inverse of each element's edges, turned to be upper triangular; and its area or volume."""
-    edges = (points[elements[:, 1:]] - points[elements[:, :1]]).transpose(0, 2, 1)
-    shapes = np.array(np.linalg.qr(edges, mode="r"))
-    if edges.shape[2] == 3:
-        # The turn must not be a reflection, or the element would be inside out at rest.
-        shapes[:, 2, 2] *= np.sign(np.linalg.det(edges) * np.linalg.det(shapes))
-    return np.linalg.inv(shapes), np.abs(np.linalg.det(shapes)) / math.factorial(edges.shape[2])
-
-
-def upper_entries(matrices: Floats) -> tuple[Floats, Floats, Floats]:
-    return matrices[:, 0, 0], matrices[:, 0, 1], matrices[:, 1, 1]

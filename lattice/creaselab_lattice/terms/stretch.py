@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from creaselab_lattice.material import Material
+from creaselab_lattice.terms.rest_shapes import inverse_triangles
 from creaselab_lattice.terms.term import SPRING, Term, rows
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
@@ -53,9 +54,5 @@ def membrane(
     bulk = weight * (0.5 / (1 - material.poisson_ratio) - SPRING_BULK * spring_share)
     shear = weight * (0.5 / (1 + material.poisson_ratio) - SPRING_SHEAR * spring_share)
 
-    i, j, k = mesh.triangles.T
-    base, side = mesh.points[j] - mesh.points[i], mesh.points[k] - mesh.points[i]
-    length = np.hypot(*base.T)
-    height, foot = 2 * mesh.areas / length, (base * side).sum(axis=1) / length
-    inverse_shape = np.column_stack([1 / length, -foot / (length * height), 1 / height, shear])
-    return Term("Membrane", mesh.triangles, (rows(TRIANGLE, i, j, k, bulk), inverse_shape), softness)
+    shapes = np.column_stack([inverse_triangles(mesh.points, mesh.triangles)[0], shear])
+    return Term("Membrane", mesh.triangles, (rows(TRIANGLE, *mesh.triangles.T, bulk), shapes), softness)

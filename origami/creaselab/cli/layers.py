@@ -22,8 +22,9 @@ from creaselab.flat.pictures import WIDE_PIXELS
 from creaselab.formats.writers import check_outputs, save
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.foldability import NEARLY_FLAT, counted
+from creaselab_mesh.foldability import NEARLY_FLAT
 from creaselab_mesh.pattern import Pattern
+from creaselab_mesh.wording import counted
 
 NUMBERS_SHOWN = 12
 

@@ -26,7 +26,7 @@ from creaselab.flat.reflection import folds
 from creaselab.render.view import View
 from creaselab_mesh.edits import Remap
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.foldability import counted
+from creaselab_mesh.wording import counted
 
 if TYPE_CHECKING:
     from creaselab.exact.snapping import Snapped

@@ -9,7 +9,8 @@ import numpy as np
 
 from creaselab.editing.flat_controls import FlatControls
 from creaselab.editing.wording import sentence
-from creaselab_mesh.foldability import NEARLY_FLAT, counted
+from creaselab_mesh.foldability import NEARLY_FLAT
+from creaselab_mesh.wording import counted
 
 LONGEST_COUNT = 10**12
 

@@ -9,6 +9,7 @@ from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.live import CANCELLED
 from creaselab.editing.wording import sentence
 from creaselab.report import Report
+from creaselab_mesh.wording import counted
 
 CLOSE_PERCENT = 5.0
 """A fold that ends further than this from the slider is worth a warning."""
@@ -67,7 +68,3 @@ def reason_of(report: Report) -> str:
         return report.reason
     _, _, rest = report.reason.partition("; the layer-order route")
     return "paper blocks paper at the numbered rings" + (rest and f"; the layer-order route{rest}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{f'{count:,}' if count else 'no'} {noun}s"

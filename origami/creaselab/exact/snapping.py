@@ -25,8 +25,9 @@ from creaselab.formats.patterns import load
 from creaselab_mesh.arrays import Bools, Floats
 from creaselab_mesh.audit import audit
 from creaselab_mesh.errors import InputError
-from creaselab_mesh.foldability import Violation, classify_vertices, counted, violations
+from creaselab_mesh.foldability import Violation, classify_vertices, violations
 from creaselab_mesh.pattern import Pattern
+from creaselab_mesh.wording import counted
 
 DEFAULT_LIMIT = 0.01
 WIDEST_TURN = math.radians(10)

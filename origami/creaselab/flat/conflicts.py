@@ -9,8 +9,9 @@ import numpy as np
 
 from creaselab.flat.reflection import Reflection, folds
 from creaselab_mesh.arrays import Ints
-from creaselab_mesh.foldability import Violation, counted, violations
+from creaselab_mesh.foldability import Violation, violations
 from creaselab_mesh.pattern import Pattern
+from creaselab_mesh.wording import counted
 
 # Shares of the sheet's size. Rounding can turn a very short crease by degrees, so a vertex whose faces meet
 # within the first is not at fault. Faces that miss by the second don't meet, even if no vertex is to blame.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from creaselab.editing.exporting import Export, Progress
-from creaselab.editing.fold_summary import Summary, counted
+from creaselab.editing.fold_summary import Summary
 from creaselab.editing.rigs.live import FigureFrame, FigureRequest, LiveFigure
 from creaselab.editing.rigs.rigging import MeshBone, Rigging, Sight
 from creaselab.editing.wording import sentence
@@ -26,6 +26,7 @@ from creaselab_lattice.skin.settings import RestAngle, Settings
 from creaselab_lattice.skin.skeleton import Skeleton
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.wording import counted
 
 
 @dataclass(frozen=True)

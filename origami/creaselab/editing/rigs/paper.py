@@ -15,7 +15,7 @@ from creaselab.editing.clashes import Clashes
 from creaselab.editing.exporting import Export, Progress
 from creaselab.editing.fold_controls import FoldControls
 from creaselab.editing.fold_gestures import PICK_RADIUS, places_of
-from creaselab.editing.fold_summary import Summary, counted, reason_of
+from creaselab.editing.fold_summary import Summary, reason_of
 from creaselab.editing.rigs.live import LivePaper, PaperFrame, PaperRequest
 from creaselab.editing.rigs.rigging import Rigging, Sight, Touch
 from creaselab.editing.showing import Showing, Shown
@@ -34,6 +34,7 @@ from creaselab_lattice.skin.settings import RestAngle
 from creaselab_lattice.skin.skeleton import Skeleton
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.wording import counted
 
 CARRIED = 0.5
 """The weight from which paper is tinted as the chosen bone's."""

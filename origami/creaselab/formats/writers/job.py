@@ -10,7 +10,7 @@ import shapely
 
 from creaselab.design import Design
 from creaselab.formats.writers.cutter import Cutter
-from creaselab.formats.writers.output import LEFT_OUT, Capacity, counted, in_millimetres
+from creaselab.formats.writers.output import LEFT_OUT, Capacity, in_millimetres
 from creaselab.formats.writers.paths import (
     STRAIGHT,
     Paths,
@@ -21,6 +21,7 @@ from creaselab.formats.writers.paths import (
 )
 from creaselab.formats.writers.perforation import perforate, stretches_to_perforate
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.wording import counted_are
 
 PAGE_MARGIN = 2.0
 FRAME_MARGIN = 5.0
@@ -115,7 +116,7 @@ def _crease_layers(
         layers[replace(crease, name=f"Perforate {crease.name}")] = dashes
         too_short += crowded + bare
     advice = "use a smaller dash and gap, or a larger sheet"
-    return layers, [f"{counted(too_short, 'crease')} too short to perforate; {advice}."] * bool(too_short)
+    return layers, [f"{counted_are(too_short, 'crease')} too short to perforate; {advice}."] * bool(too_short)
 
 
 def _joined(points: Floats, edges: Ints, sharpest: float) -> Paths:

@@ -12,6 +12,7 @@ from creaselab.design import DEFAULT_SHEET_SIZE, Design
 from creaselab_mesh.arrays import Floats, Letters
 from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.repairs import LINE_NAMES, SAME_ANGLE
+from creaselab_mesh.wording import counted_are
 
 LEFT_OUT = "left out"
 KEYS_SHOWN = 3
@@ -51,16 +52,16 @@ class Capacity:
     def _lost_lines(self, design: Design) -> list[str]:
         letters = drawn_letters(design.pattern)
         found = [
-            f"has no {LINE_NAMES[letter]}s: {counted(count, 'edge')} {fate}"
+            f"has no {LINE_NAMES[letter]}s: {counted_are(count, 'edge')} {fate}"
             for letter, fate in self.lacks.items()
             if (count := int((letters == letter).sum()))
         ]
         partial = np.isin(letters, ["M", "V"]) & (abs(abs(design.pattern.angles) - np.pi) > SAME_ANGLE)
         if partial.any() and not self.angles:
-            count = int(partial.sum())
-            found.append(f"holds no fold angles: {counted(count, 'crease')} not meant to fold 180 degrees")
+            creases = counted_are(int(partial.sum()), "crease")
+            found.append(f"holds no fold angles: {creases} not meant to fold 180 degrees")
         if len(design.guides) and not self.guides:
-            found.append(f"has no guides: {counted(len(design.guides), 'line')} {LEFT_OUT}")
+            found.append(f"has no guides: {counted_are(len(design.guides), 'line')} {LEFT_OUT}")
         return found
 
     def _lost_paper(self, design: Design) -> list[str]:
@@ -97,10 +98,6 @@ def _lost_extras(design: Design) -> list[str]:
     names += ["file_frames"] * bool(design.extras.frames)
     shown = ", ".join(map(repr, names[:KEYS_SHOWN])) + ", ..." * (len(names) > KEYS_SHOWN)
     return [f"holds none of the FOLD file's other keys ({shown})"] * bool(names)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun} is" if count == 1 else f"{count:,} {noun}s are"
 
 
 def drawn_letters(pattern: Pattern) -> Letters:
