@@ -22,8 +22,6 @@ add_extension(_overlay host/overlay.cpp)
 add_extension(_layers host/layers/module.cpp)
 add_extension(_remesh host/remesh/module.cpp)
 
-
-
 # Compiles a source into an extension once for each set of vector instructions, in a namespace of that name.
 # A name and definitions may follow, to compile one source several ways.
 function(add_vector_builds extension source)
@@ -74,5 +72,4 @@ add_extension(_topology host/topology/module.cpp)
 add_extension(_cholesky host/cholesky/module.cpp)
 add_vector_builds(_cholesky host/cholesky/numerics.cpp)
 
-# The editor offers these.
-install(DIRECTORY ../examples/ DESTINATION creaselab/examples FILES_MATCHING PATTERN "*.toml")
+install(DIRECTORY ../examples/ DESTINATION creaselab/examples PATTERN rebuild.py EXCLUDE PATTERN __pycache__ EXCLUDE)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from creaselab.design import Design as Design
     from creaselab.exact.snapping import Snapped as Snapped
     from creaselab.exact.snapping import snap as snap
+    from creaselab.example_files import example as example
     from creaselab.flat.conflicts import Conflict as Conflict
     from creaselab.flat.layering import layers as layers
     from creaselab.flat.model import FlatModel as FlatModel
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     from creaselab_mesh.foldability import Violation as Violation
     from creaselab_mesh.pattern import Pattern as Pattern
 
+    __version__: str
+
 # Each name is loaded on first use, so that the command starts fast and can be interrupted cleanly.
 _HOMES = {
     "MATERIALS": "creaselab_lattice.material",
@@ -72,6 +75,7 @@ _HOMES = {
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
     "check": "creaselab.checking",
+    "example": "creaselab.example_files",
     "fold": "creaselab.folding",
     "fold_many": "creaselab.folding",
     "generate": "creaselab.generating",
@@ -89,6 +93,8 @@ __all__ = list(_HOMES)
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("creaselab")
         if name not in _HOMES:
             raise AttributeError(f"module 'creaselab' has no attribute {name!r}")
         return getattr(import_module(_HOMES[name]), name)

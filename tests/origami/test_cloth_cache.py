@@ -90,7 +90,7 @@ def test_a_run_is_lengthened_shortened_and_mended(unbroken, tmp_path):
     assert reused(small_drape(2), tmp_path) == len(creaselab.load_run(tmp_path).frames) == 3
 
 
-def test_a_changed_scene_file_or_format_is_noticed(tmp_path):
+def test_a_changed_scene_or_file_is_noticed(tmp_path):
     form = primitives.box(np.full(3, 0.04))
     path = write_obj(tmp_path / "box.obj", form.points, form.triangles)
     scene = small_drape(2, obstacles=[{"mesh": path, "position": [0, 0, -0.03]}])
@@ -109,9 +109,20 @@ def test_a_changed_scene_file_or_format_is_noticed(tmp_path):
     with pytest.raises(InputError, match="of another scene"):
         first.frames[1]
     assert_noticed(scene := scene.changed({"obstacles[0].friction": 0.1}), "has changed")
-    index = tmp_path / "cache/index.json"
-    index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 2}))
-    assert_noticed(scene, "another format")
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:9], lambda text: text[:90], lambda _: "", None])
+def test_a_damaged_index_is_mended_and_costs_no_frame(tmp_path, damage, capsys):
+    small_drape(2).save(scene := tmp_path / "scene.toml")
+    words, index = ["run", str(scene), "-o", str(tmp_path), "--no-pictures"], tmp_path / "cache/index.json"
+    assert main(words) == 0
+    whole = index.read_text()
+    index.write_text(damage(whole)) if damage else index.unlink()
+    with pytest.raises(InputError, match="Running the scene again mends it"):
+        creaselab.load_run(tmp_path)
+    assert main(words) == 0
+    assert "3 were there already" in capsys.readouterr().out
+    assert index.read_text() == whole
 
 
 def test_frames_are_not_kept_and_a_temporary_folder_goes_with_its_result():

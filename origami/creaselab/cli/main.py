@@ -21,6 +21,7 @@ COMMANDS = {
     "snap": "move drifted vertices as little as makes the angle rules hold exactly",
     "layers": "whether a crease pattern folds flat, and in which order its layers lie",
     "pose": "pose a rigged glTF model, or a folded design with bones",
+    "examples": "list the patterns and scenes that come with creaselab, or copy them into a folder",
     "doctor": "what is in use on this computer, and how to get the rest",
 }
 
@@ -30,17 +31,50 @@ BROKEN_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed before the start.
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
     try:
-        status = dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("creaselab: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        try:
+            return dispatch(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes again on exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return BROKEN_PIPE
+        return ended(BROKEN_PIPE)
+    except (KeyboardInterrupt, Exception) as error:
+        if was_interrupted(error):
+            return ended(INTERRUPTED, "interrupted")
+        if not isinstance(error, OSError):
+            raise
+        place = error.filename or "the output can't be written"
+        return ended(BAD_INPUT, f"{place}: {error.strerror or error}")
+
+
+def was_interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C while a compiled library loads comes out as another error."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def ended(status: int, message: str = "") -> int:
+    """Says so if anything can still be said."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, message and f"creaselab: {message}\n")):
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError:
+            # Python flushes again on exit, and would complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status
+
+
+class ShowVersion(argparse.Action):
+    """Looks the version up only when it is asked for, since that takes as long as some commands."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(f"creaselab {importlib.import_module('creaselab').__version__}")
+        parser.exit()
 
 
 def dispatch(words: list[str]) -> int:
@@ -49,6 +83,7 @@ def dispatch(words: list[str]) -> int:
 
     bare, words = not words, words or ["edit"]
     parser = argparse.ArgumentParser(prog="creaselab", description="Fold origami crease patterns.")
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

@@ -6,6 +6,7 @@ import argparse
 import json
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, get_args
 
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     for flag in ("gif", "mp4"):
         if getattr(arguments, flag) and (arguments.no_pictures or not arguments.output):
             raise InputError(f"--{flag} needs -o, and can't be used with --no-pictures")
-    with progress_bar("Running") as progress:
+    with ExitStack() as outputs, ExitStack() as bar:
+        progress = bar.enter_context(progress_bar("Running"))
         running = Run(arguments.file, arguments.backend, progress, arguments.output, arguments.restart)
         if arguments.strain and any(body.is_solid for body in running.scene.bodies):
             raise InputError(
@@ -59,17 +61,20 @@ def run(arguments: argparse.Namespace) -> int:
                 arguments.mp4,
                 keep_cache=running.scene.is_cloth,
             )
+            outputs.enter_context(folder)
         try:
             for frame in running.frames():
                 if folder:
                     folder.add(frame)
         except KeyboardInterrupt:
-            if folder:
-                folder.finish(running.result(), None)
+            if folder and (kept := folder.interrupt(running.result())) != folder.path:
+                note = f"{folder.path} keeps the earlier run; this one is in {kept}"
+                print(printable(note), file=sys.stderr)
             raise
-    result = running.result()
-    with waiting_bar("Drawing"):
-        files = folder.finish(result, None if arguments.no_pictures else view) if folder else []
+        bar.close()
+        result = running.result()
+        with waiting_bar("Drawing"):
+            files = folder.finish(result, None if arguments.no_pictures else view) if folder else []
     for note in result.report["notes"]:
         print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
     if arguments.json:

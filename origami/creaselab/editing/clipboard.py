@@ -55,12 +55,12 @@ def lines_of_text(text: str, size: float) -> Drawing:
     """The lines of a FOLD file's key frame, as large on a pattern of this size as they were on their own."""
     from creaselab.formats.readers.fold.creases import read_creases
     from creaselab.formats.readers.fold.document import frames_of, is_number, parse_document
-    from creaselab.formats.readers.fold.reader import check_version, read_guides
+    from creaselab.formats.readers.fold.reader import in_current_format, read_guides
 
     if not text.lstrip("\N{BYTE ORDER MARK} \t\r\n").startswith("{"):
         raise InputError("the clipboard holds no lines; copy some, or the text of a FOLD file")
     try:
-        document = parse_document(text.encode(errors="replace"))
+        document, ours = in_current_format(parse_document(text.encode(errors="replace")))
         frame = frames_of(document)[0]
         vertices = frame.coordinates()
         if np.abs(vertices).max(initial=0) > LARGEST_COORDINATE:
@@ -68,9 +68,7 @@ def lines_of_text(text: str, size: float) -> Drawing:
         if frame.has_class("foldedForm") or (vertices[:, 2] != vertices[:1, 2]).any():
             raise InputError("it is a folded form; open it as a file instead")
         segments = vertices[frame.edges(len(vertices)), :2]
-        letters, angles, _ = read_creases(
-            frame, segments.mean(axis=1), check_version(document), len(segments)
-        )
+        letters, angles, _ = read_creases(frame, segments.mean(axis=1), ours, len(segments))
         creases = part_of(Drawing(segments, letters, angles), letters != "J")
         lines = joined([creases, Pen(GUIDE).draw(read_guides(document))])
         if not np.ptp(lines.segments, axis=1).any():

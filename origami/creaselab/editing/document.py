@@ -12,6 +12,8 @@ from creaselab.design import Design
 from creaselab.formats.atomic import write_files
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.patterns import format_of, read_bytes
+from creaselab.formats.readers.fold.document import parse_document
+from creaselab.formats.versions import DESIGN, NewerFormatError
 from creaselab_mesh.errors import InputError
 
 if TYPE_CHECKING:
@@ -112,6 +114,8 @@ class Document:
                 losses.append("The file holds things that were repaired or dropped when it was read.")
             if _digest_of(path) not in (None, self.source.digest):
                 losses.append("Another program has changed the file since it was read.")
+        if _digest_of(path) not in (None, self.source and self.source.digest) and _is_newer(path):
+            losses.append("A newer creaselab saved the file, with things that this one does not know.")
         if losses and not agree(losses):
             return False
         write_files({path: data})
@@ -151,6 +155,14 @@ class Document:
         if self.is_source(path):
             self.source = None
             self.editor.mark_saved(replace(self.editor.design))
+
+
+def _is_newer(path: Path) -> bool:
+    try:
+        DESIGN.version_of(parse_document(read_bytes(path)))
+    except InputError as error:
+        return isinstance(error, NewerFormatError)
+    return False
 
 
 def _digest(data: bytes) -> bytes:

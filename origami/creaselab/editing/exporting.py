@@ -10,7 +10,7 @@ from pathlib import Path
 
 from creaselab.design import Design
 from creaselab.folding import fold
-from creaselab.formats.atomic import write_files
+from creaselab.formats.atomic import write_files, writing
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, model_writer_for
 from creaselab.formats.models.solid import check_thickness, solid_paths
@@ -57,7 +57,7 @@ class Export:
 
     def _run(self, work: Work) -> None:
         try:
-            with tempfile.TemporaryDirectory(prefix="creaselab-") as folder:
+            with writing(self.paths[0]), tempfile.TemporaryDirectory(prefix="creaselab-") as folder:
                 drafts = {Path(folder, f"{n}{path.suffix}"): path for n, path in enumerate(self.paths)}
                 try:
                     warnings = work(list(drafts), self._progress)

@@ -48,7 +48,7 @@ class Preferences:
     def _all(self) -> dict[str, object]:
         try:
             return dict(json.loads(self.path.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except (OSError, ValueError, TypeError, RecursionError):
             return {}
 
 

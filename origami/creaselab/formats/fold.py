@@ -13,14 +13,15 @@ import numpy as np
 
 from creaselab.design import METRES_PER_UNIT, Design
 from creaselab.formats.fold_extras import carry_keys, element_of, same_numbering
+from creaselab.formats.versions import DESIGN
 from creaselab_lattice.skin.rig import Rig
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.pattern import Pattern
 
 Json = dict[str, Any]
 
-FORMAT_VERSION = 1
-VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:version", "creaselab:material", "creaselab:sheetSize"
+FORMAT_VERSION, VERSION_KEY = DESIGN.version, DESIGN.key
+MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 TRACING_KEY = "creaselab:tracing"
 SCENE_KEY, RIG_KEY = "creaselab:scene", "creaselab:rig"

@@ -67,12 +67,12 @@ class Result:
 
         cached, cache = self.frames if isinstance(self.frames, Frames) else None, Path(folder, FOLDER)
         in_place = cached is not None and cached.folder.resolve() == cache.resolve()
-        output = Folder(Path(folder), self.scene, gif, mp4, keep_cache=in_place)
-        if cached is not None and not in_place:
-            cached.copy_to(cache)
-        for frame in self.frames:
-            output.add(frame)
-        output.finish(self, view or View())
+        with Folder(Path(folder), self.scene, gif, mp4, keep_cache=in_place) as output:
+            if cached is not None and not in_place:
+                output.add_cache(cached)
+            for frame in self.frames:
+                output.add(frame)
+            output.finish(self, view or View())
 
     def _repr_png_(self) -> bytes:
         """A picture of the last frame, for Jupyter."""

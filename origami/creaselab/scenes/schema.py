@@ -12,6 +12,7 @@ from dataclasses import MISSING, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from creaselab.formats.versions import SCENE
 from creaselab.scenes import units
 from creaselab.scenes.bodies import Body
 from creaselab.scenes.cloth.keys import (
@@ -43,7 +44,6 @@ from creaselab.scenes.keys import (
 from creaselab.scenes.places import Place
 from creaselab_mesh.errors import InputError
 
-VERSION = 1
 MOST_STEPS = 100_000
 CREASE_KINDS = {"mountain": "M", "valley": "V", "free-hinge": "U", "flat-crease": "F"}
 
@@ -238,7 +238,7 @@ class Scene(Table):
     `Scene(bodies=[{"rectangle": ["100 mm", "20 mm"]}], supports=[{"edge": "left"}], gravity=True)`.
     """
 
-    version: int = key(whole(1, VERSION), VERSION)
+    version: int = key(whole(1, SCENE.version), SCENE.version)
     title: str = key(text, "")
     gravity: Vector | None = key(acceleration)
     bodies: tuple[Body, ...] = key(several(Body.of), ())
@@ -260,10 +260,7 @@ class Scene(Table):
 
     @classmethod
     def of(cls, given: Any) -> Scene:
-        version = given.get("version") if isinstance(given, Mapping) else None
-        if isinstance(version, int) and version > VERSION:
-            raise KeyFault("version", f"this creaselab reads scenes up to version {VERSION}; update it")
-        return super().of(given)
+        return super().of(SCENE.upgraded(given) if isinstance(given, Mapping) else given)
 
     def check(self) -> None:
         for table in ("bodies", "supports", "obstacles"):

@@ -11,6 +11,7 @@ import numpy as np
 from creaselab.design import Design
 from creaselab.editing.scene.entries import with_scene
 from creaselab.editing.scene.marks import kept_on_paper
+from creaselab.example_files import example_files
 from creaselab.formats.patterns import load
 from creaselab.generating import generate
 from creaselab.scenes.bodies import Body, Stock
@@ -104,7 +105,4 @@ def stock_of(body: Body, design: Design) -> Stock:
 
 
 def example_scenes() -> list[Path]:
-    """Those that were installed with the package, or else those of the clone that it is in."""
-    package = Path(__file__).parents[2]
-    folders = (package / "examples", package.parents[1] / "examples")
-    return next(filter(None, (sorted(folder.glob("*.toml")) for folder in folders)), [])
+    return [path for path in example_files() if path.suffix == ".toml"]

@@ -14,7 +14,8 @@ from creaselab.design import Design
 from creaselab.editing.background import start_thread
 from creaselab.editing.exporting import CancelledError
 from creaselab.editing.scene.opening import standing_alone
-from creaselab.scenes.cloth.cache import FOLDER, Frames, fingerprint, read_index
+from creaselab.scenes.cloth.cache import FOLDER, Frames, is_cache
+from creaselab.scenes.cloth.fingerprint import fingerprint
 from creaselab.scenes.frames import SceneFrame, Stage
 from creaselab.scenes.result import Result
 from creaselab.scenes.schema import Scene
@@ -118,6 +119,6 @@ def make_room(folder: Path) -> None:
     with suppress(OSError):  # The run itself says why the folder can't be written.
         folder.mkdir(parents=True, exist_ok=True)
         os.utime(folder)
-        others = (each for each in folder.parent.iterdir() if each != folder and read_index(each / FOLDER))
+        others = (each for each in folder.parent.iterdir() if each != folder and is_cache(each / FOLDER))
         for old in sorted(others, key=lambda each: each.stat().st_mtime, reverse=True)[KEPT_RUNS - 1 :]:
             shutil.rmtree(old)

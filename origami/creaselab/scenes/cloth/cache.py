@@ -6,34 +6,34 @@ and `0000.npz` onward the frames. A file appears only when it is whole.
 
 from __future__ import annotations
 
-import hashlib
 import io
 import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
-from creaselab.formats.atomic import write_files
+from creaselab.formats.atomic import DRAFTS, make_folder, write_files, writing
 from creaselab.formats.patterns import read_bytes
+from creaselab.formats.versions import CACHE, NewerFormatError
 from creaselab.scenes.files import as_data
 from creaselab.scenes.frames import SceneFrame, SceneObstacle
-from creaselab.scenes.schema import Motion, Scene
+from creaselab.scenes.schema import Scene
 from creaselab_lattice.cloth.model import Cloth, Moment
 from creaselab_lattice.remesh.sheet import AdaptiveSheet
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
-FORMAT = 1
 FOLDER, INDEX, OBSTACLES = "cache", "index.json", "obstacles.npz"
 CREATOR = "creaselab frame cache"
+CHANGED = "the scene or one of its files has changed"
 MESH = (
     "points",
     "triangles",
@@ -51,42 +51,45 @@ _OURS = re.compile(r"\d{4,}\.npz|obstacles\.npz|\.creaselab-[0-9a-f]+\.tmp")
 Arrays = Mapping[str, Any]
 
 
-def frame_seconds(motion: Motion) -> float:
-    """Rounded, so that a longer run at the same rate has the very same times."""
-    return float(f"{motion.duration / motion.frames:.12g}")
-
-
-def fingerprint(scene: Scene) -> str:
-    """Of all that decides a frame: files count by their contents, and the title and the length not at all."""
-    assert scene.motion
-
-    def digest(value: Any) -> Any:
-        is_file = isinstance(value, Path)
-        return Path(hashlib.sha256(read_bytes(value)).hexdigest() + value.suffix) if is_file else value
-
-    one_frame = replace(scene.motion, frames=1, duration=frame_seconds(scene.motion))
-    data = as_data(replace(scene, title="", motion=one_frame).mapped(digest))
-    return hashlib.sha256(json.dumps([version("creaselab"), data], sort_keys=True).encode()).hexdigest()
-
-
 def read_index(folder: Path) -> dict[str, Any] | None:
-    """None unless it is ours."""
+    """None unless it is ours, and whole. That of a newer creaselab is refused."""
     try:
-        index = json.loads((folder / INDEX).read_bytes())
-        return dict(index) if index["creator"] == CREATOR else None
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        index = json.loads(read_bytes(folder / INDEX))
+        return CACHE.upgraded(index) if index["creator"] == CREATOR else None
+    except NewerFormatError as error:
+        raise NewerFormatError(f"{folder / INDEX}: {error}") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
         return None
+
+
+def own_files(folder: Path) -> list[Path]:
+    """By their names alone."""
+    return sorted(path for path in folder.glob("*") if _OURS.fullmatch(path.name))
+
+
+def first_fingerprint(folder: Path) -> str | None:
+    """That of the first whole frame."""
+    for path in own_files(folder):
+        with suppress(InputError):
+            return str(read_arrays(path, ("fingerprint", "face_bodies"))["fingerprint"])
+    return None
+
+
+def is_cache(folder: Path) -> bool:
+    """By its index, however damaged past its first words, or else by a frame."""
+    with suppress(InputError):
+        if CREATOR.encode() in read_bytes(folder / INDEX):
+            return True
+    return first_fingerprint(folder) is not None
 
 
 def cache_files(folder: Path) -> list[Path]:
     """What an earlier run left, with the index last. Refuses a folder that someone else uses."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: this is a file, and a folder is needed for the frames")
-    found = sorted(path for path in folder.glob("*") if _OURS.fullmatch(path.name))
-    if read_index(folder) is not None:
-        return [*found, folder / INDEX]
-    for path in (folder / INDEX, *(path for path in found if path.suffix != ".tmp")):
-        if path.exists():
+    found = [*own_files(folder), *[folder / INDEX] * (folder / INDEX).exists()]
+    for path in () if is_cache(folder) else found:
+        if not path.match(DRAFTS):
             raise InputError(
                 f"{path}: this is no result of an earlier run; move it, or choose another folder"
             )
@@ -151,7 +154,7 @@ class Frames(Sequence[SceneFrame]):
 
     def copy_to(self, folder: Path) -> None:
         cache_files(folder)
-        folder.mkdir(exist_ok=True)
+        make_folder(folder)
         for name in (INDEX, OBSTACLES, *(frame_path(folder, number).name for number in range(self._count))):
             write_files({folder / name: read_bytes(self.folder / name)})
 
@@ -165,19 +168,15 @@ class Cache:
     def __init__(self, folder: Path, scene: Scene, cloth: Cloth, mark: str, restart: bool) -> None:
         assert scene.motion
         self.folder, self._cloth, self._fingerprint = folder, cloth, mark
-        stale, before = cache_files(folder), read_index(folder)
-        self.note = "" if before is None or restart else why_stale(before, mark)
-        if before is not None and not restart and not self.note:
+        with writing(folder):
+            stale = [path for path in cache_files(folder) if path.name not in (INDEX, OBSTACLES)]
+        # The frames know their scene themselves, so a damaged index costs nothing.
+        before = None if restart else first_fingerprint(folder)
+        self.note = CHANGED if before not in (None, mark) else ""
+        if before == mark:
             wanted = {frame_path(folder, number) for number in range(scene.motion.frames + 1)}
             stale = [path for path in stale if path not in wanted]
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for path in stale:
-                if path.name != INDEX:
-                    path.unlink()
-        except OSError as error:
-            raise InputError(f"{folder}: can't be written: {error.strerror or error}") from None
-        index = {"creator": CREATOR, "format": FORMAT, "fingerprint": mark, "scene": as_data(scene)}
+        index = {"creator": CREATOR, CACHE.key: CACHE.version, "fingerprint": mark, "scene": as_data(scene)}
         labels = [
             (each.name, given.kind) for each, given in zip(cloth.colliders, scene.obstacles, strict=True)
         ]
@@ -187,7 +186,11 @@ class Cache:
                 f"points_{number}": collider.form.points,
                 f"triangles_{number}": collider.form.triangles,
             }
+        make_folder(folder)
         write_files({folder / INDEX: json.dumps(index).encode(), folder / OBSTACLES: encode(meshes)})
+        with writing(folder):
+            for path in stale:
+                path.unlink()
 
     def add(self, number: int, moment: Moment, sizing: Floats | None, values: Mapping[str, float]) -> Arrays:
         sheet, poses = moment.sheet, [each.track.at(moment.time) for each in self._cloth.colliders]
@@ -206,12 +209,6 @@ class Cache:
         }
         write_files({frame_path(self.folder, number): encode(arrays)})
         return arrays
-
-
-def why_stale(index: Mapping[str, Any], mark: str) -> str:
-    if index.get("format") != FORMAT:
-        return "the frames that were there have another format"
-    return "" if index.get("fingerprint") == mark else "the scene, one of its files, or creaselab has changed"
 
 
 def frame_path(folder: Path, number: int) -> Path:
@@ -236,6 +233,9 @@ def encode(arrays: Arrays) -> bytes:
 def read_arrays(path: Path, names: Sequence[str] = ()) -> Arrays:
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
+            # Frames are never compressed, so none can take more memory than it has bytes.
+            if any(each.compress_type != zipfile.ZIP_STORED for each in file.zip.infolist()):
+                raise ValueError
             return {name: file[name] for name in names or file.files}
-    except (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile):
+    except Exception:  # NumPy and zipfile report damage by whatever fails first.
         raise InputError(f"{path}: this file is missing or damaged; run the scene again to mend it") from None

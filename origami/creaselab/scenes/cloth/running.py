@@ -14,19 +14,10 @@ from typing import Any
 import numpy as np
 
 from creaselab.backends import Backend, run_on
+from creaselab.formats.atomic import writing
 from creaselab.scenes.cloth.building import check_keys, cloth_of
-from creaselab.scenes.cloth.cache import (
-    FOLDER,
-    FORMAT,
-    INDEX,
-    Cache,
-    Frames,
-    fingerprint,
-    frame_seconds,
-    moment_of,
-    read_index,
-    why_stale,
-)
+from creaselab.scenes.cloth.cache import CHANGED, FOLDER, INDEX, Cache, Frames, moment_of, read_index
+from creaselab.scenes.cloth.fingerprint import fingerprint, frame_seconds
 from creaselab.scenes.files import in_file
 from creaselab.scenes.frames import UNFINISHED, SceneFrame
 from creaselab.scenes.result import Result
@@ -64,6 +55,8 @@ class ClothRun:
             self.structure = Structure.of(scene)
             self._cloth, self._moment, self._field = cloth_of(self.structure)
             self._fingerprint = fingerprint(scene)
+        if folder and not restart:
+            read_index(folder / FOLDER)  # Refuses the frames of a newer creaselab.
         count = len(self._moment.homes)
         device, self._backend, note = run_on(backend, "equilibrium", count, lambda device: device)
         self._stepper, self._notes = Stepper(device, self._cloth, self._tick), [note] if note else []
@@ -184,7 +177,8 @@ class Scratch:
     """A folder that lasts as long as anything refers to this."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="creaselab-frames-"))
+        with writing(Path("a temporary folder")):
+            self.path = Path(tempfile.mkdtemp(prefix="creaselab-frames-"))
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
@@ -196,10 +190,9 @@ def load_run(folder: str | os.PathLike[str], scene: Scene | str | os.PathLike[st
     cache = Path(folder, FOLDER).absolute()
     if (index := read_index(cache)) is None:
         raise InputError(
-            f"{folder}: there are no frames of cloth here; {FOLDER}/{INDEX} is missing or damaged"
+            f"{folder}: there are no frames of cloth here; {FOLDER}/{INDEX} is missing or damaged. "
+            "Running the scene again mends it"
         )
-    if index.get("format") != FORMAT:
-        raise InputError(f"{folder}: this creaselab reads frames of format {FORMAT}; run the scene again")
     with in_file(cache / INDEX):
         own = Scene.of(index.get("scene"))
         check_keys(own)
@@ -207,8 +200,8 @@ def load_run(folder: str | os.PathLike[str], scene: Scene | str | os.PathLike[st
         scene = scene if isinstance(scene, Scene) else Scene.load(scene)
         with in_file(scene.source):
             mark = fingerprint(scene) if scene.motion else ""
-        if why := why_stale(index, mark):
-            raise InputError(f"{folder}: {why} since these frames were made; run the scene again")
+        if index.get("fingerprint") != mark:
+            raise InputError(f"{folder}: {CHANGED} since these frames were made; run the scene again")
     assert own.motion
     frames = Frames.found(cache, own.motion.frames + 1)
     finished = len(frames) > own.motion.frames

@@ -9,7 +9,6 @@ import numpy as np
 from creaselab.design import METRES_PER_UNIT, Design
 from creaselab.formats.fold import (
     FOREIGN_FRAMES_KEY,
-    FORMAT_VERSION,
     GUIDES_KEY,
     MATERIAL_KEY,
     SHEET_SIZE_KEY,
@@ -38,6 +37,7 @@ from creaselab.formats.readers.surfaces import (
     with_every_side,
 )
 from creaselab.formats.readers.text import quoted_json, text_of
+from creaselab.formats.versions import DESIGN
 from creaselab_lattice.material import Material, material_named
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.drawing import Repair
@@ -54,8 +54,7 @@ FRAMES_TO_UNROLL = 3
 
 def read_fold(data: bytes, tolerance: float | None = None) -> Design:
     """The crease pattern of a FOLD file: a frame that lies flat, or else a folded one unrolled."""
-    document = parse_document(data)
-    ours = check_version(document)
+    document, ours = in_current_format(parse_document(data))
     frames = frames_of(document)
     drawn = drawn_frames(frames)
     foreign = bool(document.get(FOREIGN_FRAMES_KEY))
@@ -79,19 +78,10 @@ def read_fold(data: bytes, tolerance: float | None = None) -> Design:
     return with_paper(design, document, frame)
 
 
-def check_version(document: Json) -> bool:
-    """Whether creaselab wrote the file."""
-    version = document.get(VERSION_KEY)
-    if version is None:
-        return False
-    if not is_number(version) or version < 1:
-        raise InputError(f"{VERSION_KEY}: expected a version number, not {quoted_json(version)}")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{VERSION_KEY}: a newer creaselab saved this file in format {version:g}, "
-            f"and this one reads up to format {FORMAT_VERSION}; update creaselab"
-        )
-    return True
+def in_current_format(document: Json) -> tuple[Json, bool]:
+    """And whether creaselab wrote it."""
+    ours = document.get(VERSION_KEY) is not None
+    return DESIGN.upgraded(document) if ours else document, ours
 
 
 def drawn_frames(frames: list[Frame]) -> list[Frame]:
