@@ -1,5 +1,6 @@
-"""Rewrites the examples that come from generators: `./run python examples/rebuild.py [FOLDER]`."""
+"""Rewrites the examples that are computed: `./run python examples/rebuild.py [FOLDER]`."""
 
+import runpy
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -23,3 +24,6 @@ bones = (
 )
 crane = replace(creaselab.generate("crane"), title="Posed crane", rig=Rig(bones))
 creaselab.pose(crane).save(folder / "crane_posed.fold")
+
+for script in sorted(Path(__file__).parent.glob("*_steps.py")):
+    runpy.run_path(str(script))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from creaselab.sequence.step import Step, all_of
+from creaselab.sequence.step import Move, Step, all_of
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
 from creaselab_lattice.skin.rig import Rig
@@ -127,3 +127,91 @@ class Design(FrozenArrays):
         from creaselab.editing.scripting import assign_lines
 
         return assign_lines(self, segments, kind, angle)
+
+    # Steps. Lines and points are as the viewer sees the model after the last step, unless they say "sheet".
+
+    def fold_along(
+        self,
+        line: ArrayLike,
+        technique: str = "valley",
+        *,
+        layers: int | Literal["all"] = 1,
+        flap: ArrayLike | None = None,
+        angle: float = 180,
+        unfold: bool = False,
+        caption: str | None = None,
+    ) -> Design:
+        """A design with one more step, a fold along the line through two points, and with its creases.
+
+        `technique` is "valley", "mountain", "inside reverse" or "outside reverse"; or "squash" or "petal",
+        for which the line is the hinge. `layers` counts flaps from the top, or from the back if negative.
+        `flap` is a point on what moves. Without it, the side with less paper moves, or else the left one.
+        """
+        from creaselab.sequence.recording import fold_along
+
+        return fold_along(
+            self, line, technique, layers=layers, flap=flap, angle=angle, unfold=unfold, caption=caption
+        )
+
+    def fold_onto(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        technique: str = "valley",
+        *,
+        layers: int | Literal["all"] = 1,
+        flap: ArrayLike | None = None,
+        angle: float = 180,
+        unfold: bool = False,
+        caption: str | None = None,
+    ) -> Design:
+        """As `fold_along`, by the fold that brings a point onto a point, or an edge onto a line.
+
+        An edge or a line is a pair of points. The flap is the one at `start`, unless `flap` picks another.
+        """
+        from creaselab.sequence.recording import crease_between
+
+        line, moving = crease_between(self, start, end, caption)
+        flap = moving if flap is None else flap
+        return self.fold_along(
+            line, technique, layers=layers, flap=flap, angle=angle, unfold=unfold, caption=caption
+        )
+
+    def move_creases(
+        self,
+        moves: Move | Iterable[Move],
+        *,
+        hold: ArrayLike | None = None,
+        unfold: bool = False,
+        caption: str | None = None,
+    ) -> Design:
+        """A design with one more step, which takes creases of the flat sheet to their angles together.
+
+        Those that are not there yet are drawn. The face at the sheet's point `hold` keeps still.
+        """
+        from creaselab.sequence.recording import move_creases
+
+        return move_creases(self, moves, hold, unfold, caption)
+
+    def turn_over(self, axis: float = 90, *, caption: str = "Turn over.") -> Design:
+        """A design with one more step. The axis is in degrees: 90 swaps left and right, 0 top and bottom."""
+        return replace(self, steps=(*self.steps, Step("turn", caption, angle=axis)))
+
+    def rotate(self, angle: float, *, caption: str = "Rotate.") -> Design:
+        """A design with one more step, which rotates the model counterclockwise by so many degrees."""
+        return replace(self, steps=(*self.steps, Step("rotate", caption, angle=angle)))
+
+    def locate(self, point: ArrayLike) -> tuple[float, float]:
+        """Where the viewer sees a point of the sheet, after the last step."""
+        from creaselab.sequence.recording import locate
+
+        return locate(self, point)
+
+    def with_steps(self, steps: Iterable[Step]) -> Design:
+        """A design with these steps instead, and with its creases as they leave them.
+
+        The creases of new steps are drawn, and those that only the old steps made and used are erased.
+        """
+        from creaselab.sequence.timeline import with_steps
+
+        return with_steps(self, steps)

@@ -89,8 +89,10 @@ class LayerSolver:
         literals = self._rules.literals(numbers[fixed])
         self._given = np.concatenate([self._assigned, literals[literals >= 0]])
 
-    def solve(self, seconds: float, poll: Poll) -> Outcome:
-        return Outcome(*self._rules.solve(self._given, seconds, poll))
+    def solve(self, seconds: float, poll: Poll, also: Ints = NO_PAIRS) -> Outcome:
+        """`also` fixes more pairs, for this search alone."""
+        literals = self._rules.literals(np.argsort(self._faces)[also])
+        return Outcome(*self._rules.solve(np.r_[self._given, literals[literals >= 0]], seconds, poll))
 
     def orders(self, literals: Ints) -> Ints:
         """(n, 2) each literal's upper and lower face."""

@@ -14,6 +14,7 @@ import numpy as np
 from creaselab.design import METRES_PER_UNIT, Design
 from creaselab.formats.fold_extras import carry_keys, element_of, same_numbering
 from creaselab.formats.versions import DESIGN
+from creaselab.sequence.step import Step
 from creaselab_lattice.skin.rig import Rig
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.pattern import Pattern
@@ -24,7 +25,7 @@ FORMAT_VERSION, VERSION_KEY = DESIGN.version, DESIGN.key
 MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 TRACING_KEY = "creaselab:tracing"
-SCENE_KEY, RIG_KEY = "creaselab:scene", "creaselab:rig"
+SCENE_KEY, RIG_KEY, STEPS_KEY = "creaselab:scene", "creaselab:rig", "creaselab:steps"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -44,6 +45,7 @@ def file_keys(design: Design) -> Json:
         **({RIGID_KEY: design.rigid} if design.rigid else {}),
         **_scene_keys(design),
         **({RIG_KEY: _rig_keys(design.rig)} if design.rig.bones else {}),
+        **({STEPS_KEY: list(map(_step_keys, design.steps))} if design.steps else {}),
     }
 
 
@@ -81,6 +83,13 @@ def encode_fold(design: Design) -> tuple[bytes, list[str]]:
 
 def _rig_keys(rig: Rig) -> Json:
     return {"bones": list(map(asdict, rig.bones)), "restAngle": rig.rest_angle}
+
+
+def _step_keys(step: Step) -> Json:
+    """What does not apply to the step's kind is left out."""
+    return {
+        key: value for key, value in asdict(step).items() if (not step.moves if key == "angle" else value)
+    }
 
 
 def _scene_keys(design: Design) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ import shapely
 
 from creaselab.flat.cells import Geometries
 from creaselab.flat.reflection import SAME_AREA, corner_faces, joins, spanning_tree
-from creaselab.sequence.step import Segment
+from creaselab.sequence.step import Segment, as_segments
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.contacts import cross, lengths_of
 from creaselab_mesh.foldability import POSITION_NOISE
@@ -21,6 +22,10 @@ from creaselab_mesh.sheet import ALONG
 
 LEVEL = 1e-6
 """A face whose normal leans less than this from the z axis faces the viewer, or away."""
+DEGREE_DIGITS = 9
+"""Steps keep their angles in degrees, rounded so that a full fold is exactly 180."""
+STRAIGHT = 1e-6
+"""Radians. Edges that bend by less where they meet are one crease."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +57,7 @@ class Paper:
     @cached_property
     def polygons(self) -> Geometries:
         """(F,) on the flat sheet."""
-        rings = shapely.linearrings(self.pattern.vertices[self.pattern.face_vertices], indices=self.owners)
-        return np.asarray(shapely.make_valid(shapely.polygons(rings), method="structure"))
+        return self._outlines(self.pattern.vertices[self.pattern.face_vertices])
 
     @cached_property
     def areas(self) -> Floats:
@@ -78,8 +82,7 @@ class Paper:
         lines = np.array(list(segments), float).reshape(-1, 2, 2)
         rows, edges = self._middles.query(shapely.linestrings(lines), "dwithin", self.tolerance)
         these, those = (ends[:, 1] - ends[:, 0] for ends in (self.segments[edges], lines[rows]))
-        parallel = np.abs(cross(these, those)) < ALONG * lengths_of(these) * lengths_of(those)
-        kept = parallel & self.hinges[edges]
+        kept = are_parallel(these, those) & self.hinges[edges]
         return edges[kept], rows[kept]
 
     def covered(self, segments: Iterable[Segment] | Floats) -> Bools:
@@ -111,10 +114,18 @@ class Paper:
         """(n, 3) where each of `pattern.face_vertices` lies."""
         return carried(placements[self.owners], self.pattern.vertices[self.pattern.face_vertices])
 
+    def seen(self, placements: Floats) -> Geometries:
+        """(F,) each face as the viewer sees it."""
+        return self._outlines(self.corners(placements)[:, :2])
+
     def gaps(self, placements: Floats) -> Floats:
         """(E,) how far apart each hinge's two faces put it."""
         left, right = (carried(placements[side, None], self.segments) for side in self.pattern.edge_faces.T)
         return np.where(self.hinges, np.linalg.norm(left - right, axis=2).max(axis=1), 0)
+
+    def _outlines(self, corners: Floats) -> Geometries:
+        rings = shapely.linearrings(corners, indices=self.owners)
+        return np.asarray(shapely.make_valid(shapely.polygons(rings), method="structure"))
 
     @cached_property
     def _middles(self) -> shapely.STRtree:
@@ -147,6 +158,42 @@ def carried(placements: Floats, points: Floats) -> Floats:
     return np.asarray((placements[..., :3, :2] @ points[..., None])[..., 0] + placements[..., :3, 3])
 
 
+def are_parallel(these: Floats, those: Floats) -> Bools:
+    """(n,) for two sets of vectors (n, 2)."""
+    return np.asarray(np.abs(cross(these, those)) < ALONG * lengths_of(these) * lengths_of(those))
+
+
 def are_level(placements: Floats) -> Bools:
     """(F,) the faces that the viewer sees square on."""
     return np.asarray(np.hypot(placements[:, 0, 2], placements[:, 1, 2]) < LEVEL)
+
+
+def in_degrees(angles: Floats) -> Floats:
+    return np.asarray(np.round(np.degrees(angles), DEGREE_DIGITS), float)
+
+
+def folded_to(pattern: Pattern, edges: Bools, angles: Floats) -> Pattern:
+    """With these edges as mountains, valleys or flat creases, by their angles (E,)."""
+    unfolded = np.where(pattern.assignments == "J", "J", "F")
+    letters = np.where(edges, np.select([angles > 0, angles < 0], ["V", "M"], unfolded), pattern.assignments)
+    return replace(pattern, assignments=letters, angles=np.where(edges, angles, pattern.angles))
+
+
+def runs_of(pattern: Pattern, edges: Bools) -> tuple[Segment, ...]:
+    """The edges as straight segments, each as long as it can be."""
+    ends = pattern.edges[edges].ravel()
+    points = pattern.vertices[ends]
+    ways = points[np.arange(len(ends)) ^ 1] - points
+    ways /= lengths_of(ways)[:, None]
+    meeting: dict[int, list[int]] = {}
+    joints = []
+    for end, vertex in enumerate(ends.tolist()):
+        for other in meeting.setdefault(vertex, []):
+            if math.hypot(*(ways[end] + ways[other])) < STRAIGHT:
+                joints.append((end, other))
+        meeting[vertex].append(end)
+    joined = np.array(joints, np.intp).reshape(-1, 2)
+    outer = np.setdiff1d(np.arange(len(ends)), joined)
+    outer = outer[np.argsort(components(len(ends) // 2, joined // 2)[outer // 2], kind="stable")]
+    pairs = map(sorted, points[outer].reshape(-1, 2, 2).tolist())
+    return as_segments("creases", sorted(pairs))

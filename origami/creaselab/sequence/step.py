@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal, TypeVar, get_args
 
+from numpy.typing import ArrayLike
+
 from creaselab_lattice.pins import coordinates
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.tolerance import LARGEST_COORDINATE
@@ -19,7 +21,7 @@ Kind = Literal["fold", "crease", "turn", "rotate"]
 Technique = Literal["valley", "mountain", "inside reverse", "outside reverse", "squash", "petal"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Move:
     """These creases go to this angle."""
 
@@ -28,9 +30,10 @@ class Move:
     angle: float
     """Degrees from -180 to 180. A valley, as seen from the sheet's front, is positive."""
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "segments", as_segments("a move's segments", self.segments))
-        object.__setattr__(self, "angle", as_degrees("a move's angle", self.angle, 180))
+    def __init__(self, segments: ArrayLike, angle: float) -> None:
+        """`segments` is one pair of points, or any number of pairs."""
+        object.__setattr__(self, "segments", as_segments("a move's segments", segments))
+        object.__setattr__(self, "angle", as_degrees("a move's angle", angle, 180))
         if not self.segments:
             raise InputError("a move needs at least one segment")
 

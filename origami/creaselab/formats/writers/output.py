@@ -75,6 +75,8 @@ class Capacity:
             found.append("holds no pins or rigid faces")
         if design.rig.bones:
             found.append("holds no bones")
+        if design.steps:
+            found.append("holds no folding steps")
         if design.scene:
             found.append("holds no stitches, supports or loads")
         if design.tracing:

@@ -12,6 +12,7 @@ from creaselab.formats.fold import (
     RIGID_KEY,
     SCENE_KEY,
     SHEET_SIZE_KEY,
+    STEPS_KEY,
     TRACING_KEY,
     VERSION_KEY,
     Json,
@@ -26,7 +27,7 @@ _LINKS = ("frame_parent", "frame_inherit", "parent", "inherit")
 _REWRITTEN = frozenset(
     {"file_spec", "file_version", "file_creator", "file_title", "file_author", "file_frames", TRACING_KEY}
     | {VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY, GUIDES_KEY, PINS_KEY, RIGID_KEY, FOREIGN_FRAMES_KEY}
-    | {SCENE_KEY, RIG_KEY}
+    | {SCENE_KEY, RIG_KEY, STEPS_KEY}
 )
 
 
