@@ -192,7 +192,7 @@ def cantilever(weight: float, stuff: str) -> creaselab.Scene:
     paper = replace(creaselab.MATERIALS["copy-paper"], poisson_ratio=0)
     fabric = {"grammage": paper.grammage, "bending": paper.bending_stiffness, "stretch": 1e4}
     gravity = weight * paper.bending_stiffness / (paper.grammage * LENGTH**3)
-    return creaselab.Scene.of(
+    return creaselab.Scene._of(
         {
             "gravity": gravity,
             "bodies": [

@@ -16,11 +16,11 @@ creaselab.save(creaselab.generate("kresling"), folder / "kresling.fold")
 # The beak is the sheet's corner (1, 1), and the wing tips are (1, 0) and (0, 1).
 bones = (
     Bone("neck", (0.76, 0.76), (0.84, 0.84), bend=-12),
-    Bone("nape", (0.84, 0.84), (0.91, 0.91), "neck", bend=-22),
+    Bone("nape", (0.84, 0.84), (0.91, 0.91), parent="neck", bend=-22),
     Bone("right wing", (0.73, 0.27), (0.85, 0.15), bend=-8),
-    Bone("right tip", (0.85, 0.15), (1, 0), "right wing", bend=-25),
+    Bone("right tip", (0.85, 0.15), (1, 0), parent="right wing", bend=-25),
     Bone("left wing", (0.27, 0.73), (0.15, 0.85), bend=-8),
-    Bone("left tip", (0.15, 0.85), (0, 1), "left wing", bend=-25),
+    Bone("left tip", (0.15, 0.85), (0, 1), parent="left wing", bend=-25),
 )
 crane = replace(creaselab.generate("crane"), title="Posed crane", rig=Rig(bones))
 creaselab.pose(crane).save(folder / "crane_posed.fold")

@@ -11,7 +11,7 @@ def swatch(frames=10, seconds=0.2, body=(), motion=(), **keys):
     """100 mm of cotton about the z axis, with a few dozen vertices."""
     own = {"rectangle": [0.1, 0.1], "fabric": "cotton", "mesh_size": 0.03, "position": [-0.05, -0.05, 0]}
     motion = {"duration": seconds, "frames": frames, **dict(motion)}
-    return Scene.of({"gravity": True, "bodies": [own | dict(body)], "motion": motion, **keys})
+    return Scene._of({"gravity": True, "bodies": [own | dict(body)], "motion": motion, **keys})
 
 
 def small_drape(frames=8, **keys):

@@ -22,7 +22,7 @@ class FaceOn:
     def __init__(self, model, front, size=240, change=lambda layers: layers):
         flat, mesh, positions = creaselab.layers(model.design), model._folded.mesh, model.positions
         points = mesh.points / mesh.scale + mesh.origin
-        planar = flat.reflection.moved(points[mesh.triangles], mesh.pattern_faces[:, None]).reshape(-1, 2)
+        planar = flat._reflection.moved(points[mesh.triangles], mesh.pattern_faces[:, None]).reshape(-1, 2)
         placing = np.linalg.lstsq(np.c_[planar, np.ones(len(planar))], positions[mesh.triangles.ravel()])[0]
         left, _, right = np.linalg.svd(placing[:2], full_matrices=False)
         x, y = (left @ right) * [[1 if front else -1], [1]]

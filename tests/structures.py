@@ -18,7 +18,9 @@ from creaselab_lattice.triangulate import triangulate
 from sheets import pleats, sheet
 
 X, Y, Z = np.eye(3)
-BEAM = Material("beam", 0.1e-3, 0.08, 4e9, 0.0, 0.02)
+BEAM = Material(
+    "beam", thickness=0.1e-3, grammage=0.08, youngs_modulus=4e9, poisson_ratio=0.0, crease_stiffness=0.02
+)
 
 
 def truss(points, bars, stiffness):
@@ -95,7 +97,14 @@ def kresling(height, twist=30.0, sides=6):
 def strip(panels=24, length=0.1, width=0.01):
     """Along x, with the vertices of each end. Its links are rigid, and their hinges bend as a beam does."""
     mesh = pleats([1] * (panels - 1), [length / panels] * panels, height=width)
-    material = Material("links", 0.01, BEAM.grammage, 4e7, 0.0, BEAM.bending_stiffness * panels / length)
+    material = Material(
+        "links",
+        thickness=0.01,
+        grammage=BEAM.grammage,
+        youngs_modulus=4e7,
+        poisson_ratio=0.0,
+        crease_stiffness=BEAM.bending_stiffness * panels / length,
+    )
     lattice = paper_lattice(mesh, material)
     return lattice, [0, 1], [2 * panels, 2 * panels + 1], BEAM.bending_stiffness * width
 
@@ -106,7 +115,12 @@ def waterbomb():
     points = [(0, 0), *zip(np.cos(turns), np.sin(turns), strict=True)]
     creases = {(0, 1 + n): -25.333 if n % 2 else 60 for n in range(8)}
     mesh = sheet(points, [(0, 1 + n, 1 + (n + 1) % 8) for n in range(8)], creases)
-    return paper_lattice(mesh, Material("stiff", 1.0, 1.0, 1e10, 0.3, 1.0))
+    return paper_lattice(
+        mesh,
+        Material(
+            "stiff", thickness=1.0, grammage=1.0, youngs_modulus=1e10, poisson_ratio=0.3, crease_stiffness=1.0
+        ),
+    )
 
 
 def miura(tilt, cells=(4, 4), spacing=None):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from creaselab.editing.commands import Command
 from creaselab.formats.writers import CUTTER_SUFFIXES
-from creaselab.formats.writers.cutter import FINEST_PERFORATION_MM, Cutter
+from creaselab.formats.writers.cutter import FINEST_PERFORATION, Cutter
 from creaselab_gui.panels.form import Choice, Form, Number, side_by_side
 
 GESTURES = {
@@ -79,7 +79,7 @@ class CutterDialog(QDialog):
         ways = {"score": "Score on the front", "both": "Score on both sides", "perforate": "Perforate"}
         self.creases = Choice(ways, self._show)
         self.dash, self.gap = (
-            Number(FINEST_PERFORATION_MM, LONGEST_DASH_MM, self._show, " mm") for _ in "12"
+            Number(1000 * FINEST_PERFORATION, LONGEST_DASH_MM, self._show, " mm") for _ in "12"
         )
         self.dash.display(2)
         self.gap.display(1)
@@ -102,8 +102,8 @@ class CutterDialog(QDialog):
 
     @property
     def cutter(self) -> Cutter:
-        lengths = (self.dash.value(), self.gap.value())
-        return Cutter(self.machine.value, lengths if self.creases.value == "perforate" else None)
+        lengths = (self.dash.value() / 1000, self.gap.value() / 1000)
+        return Cutter(self.machine.value, perforate=lengths if self.creases.value == "perforate" else None)
 
     @property
     def both_sides(self) -> bool:

@@ -107,7 +107,7 @@ class Files(QObject):
             tracing = tracing_of(read_bytes(path), design.pattern)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        self._editor.commit(replace(design, tracing=tracing), "Image to trace")
+        self._editor.commit(replace(design, _tracing=tracing), "Image to trace")
 
     def save(self) -> bool:
         path = self.document.save_path

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from types import MappingProxyType
 
 from creaselab_mesh.errors import InputError
@@ -14,6 +14,7 @@ class Material:
     """An isotropic sheet and its creases."""
 
     name: str
+    _: KW_ONLY
     thickness: float
     """m"""
     grammage: float
@@ -53,14 +54,37 @@ class Material:
 
 
 # The paper creases are estimates: each bends like 200 thicknesses of its own sheet.
+_COPY_PAPER = Material(
+    "copy-paper",
+    thickness=0.105e-3,
+    grammage=0.080,
+    youngs_modulus=4e9,
+    poisson_ratio=0.3,
+    crease_stiffness=0.02,
+)
 MATERIALS = MappingProxyType(
     {
         material.name: material
         for material in (
-            Material("copy-paper", 0.105e-3, 0.080, 4e9, 0.3, 0.02),
-            Material("kami", 0.072e-3, 0.060, 4e9, 0.3, 0.0095),
-            Material("card", 0.28e-3, 0.240, 4e9, 0.3, 0.14, 0.004),
-            Material("rigid-panels", 1e-3, 1.2, 3e9, 0.35, 0.02, 0.0005),
+            _COPY_PAPER,
+            replace(_COPY_PAPER, name="kami", thickness=0.072e-3, grammage=0.060, crease_stiffness=0.0095),
+            replace(
+                _COPY_PAPER,
+                name="card",
+                thickness=0.28e-3,
+                grammage=0.240,
+                crease_stiffness=0.14,
+                strain_limit=0.004,
+            ),
+            Material(
+                "rigid-panels",
+                thickness=1e-3,
+                grammage=1.2,
+                youngs_modulus=3e9,
+                poisson_ratio=0.35,
+                crease_stiffness=0.02,
+                strain_limit=0.0005,
+            ),
         )
     }
 )

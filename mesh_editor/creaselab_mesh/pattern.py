@@ -34,6 +34,7 @@ class Pattern(FrozenArrays):
 
     @property
     def face_count(self) -> int:
+        """How many faces there are, without listing them."""
         return len(self.face_starts) - 1
 
     @cached_property

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from creaselab.checking import check as check
     from creaselab.design import Design as Design
+    from creaselab.exact.snapping import NotDriftError as NotDriftError
     from creaselab.exact.snapping import Snapped as Snapped
     from creaselab.exact.snapping import snap as snap
     from creaselab.example_files import example as example
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from creaselab.render.view import View as View
     from creaselab.report import Report as Report
     from creaselab.scenes.cloth.running import load_run as load_run
+    from creaselab.scenes.frames import SceneFrame as SceneFrame
+    from creaselab.scenes.frames import SceneObstacle as SceneObstacle
     from creaselab.scenes.result import Result as Result
     from creaselab.scenes.running import run as run
     from creaselab.scenes.schema import Scene as Scene
@@ -62,6 +65,7 @@ _HOMES = {
     "Material": "creaselab_lattice.material",
     "Model": "creaselab.model",
     "Move": "creaselab.sequence.step",
+    "NotDriftError": "creaselab.exact.snapping",
     "Pattern": "creaselab_mesh.pattern",
     "Pin": "creaselab_lattice.pins",
     "Posed": "creaselab.posing.posed",
@@ -70,6 +74,8 @@ _HOMES = {
     "Result": "creaselab.scenes.result",
     "Scene": "creaselab.scenes.schema",
     "Rig": "creaselab_lattice.skin.rig",
+    "SceneFrame": "creaselab.scenes.frames",
+    "SceneObstacle": "creaselab.scenes.frames",
     "Snapped": "creaselab.exact.snapping",
     "Step": "creaselab.sequence.step",
     "View": "creaselab.render.view",

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from creaselab.design import Design
-from creaselab.formats.patterns import load
-from creaselab_mesh.errors import InputError
+from creaselab.formats.patterns import as_design
 from creaselab_mesh.foldability import Violation, violations
 
 
@@ -16,8 +15,5 @@ def check(design: Design | str | os.PathLike[str]) -> tuple[Violation, ...]:
     Vertices on a border or a cut, or with a partial fold, are not asked to. A design that passes may still
     have layers that collide.
     """
-    if isinstance(design, str | os.PathLike):
-        design = load(design)
-    if not isinstance(design, Design):
-        raise InputError(f"check needs a Design or a path, not {type(design).__name__}")
+    design = as_design(design, "check")
     return violations(design.pattern)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from creaselab.tracing import Tracing
 
 DEFAULT_SHEET_SIZE = 0.15
+NOTEBOOK_PIXELS = 480
 # Metres. Far past any real sheet, but short of where its energies overflow.
 SMALLEST_SHEET, LARGEST_SHEET = 1e-20, 1e20
 METRES_PER_UNIT = MappingProxyType(
@@ -47,6 +48,7 @@ class Design(FrozenArrays):
     """A crease pattern, the paper that it is drawn on, and its credits."""
 
     pattern: Pattern
+    _: KW_ONLY
     material: Material = MATERIALS["copy-paper"]
     sheet_size: float = DEFAULT_SHEET_SIZE
     """The longer side of the sheet's bounding box, in metres."""
@@ -59,8 +61,8 @@ class Design(FrozenArrays):
     pins: tuple[Pin, ...] = ()
     rigid: tuple[tuple[float, float], ...] = ()
     """A point inside each face that is held rigid, in the pattern's coordinates."""
-    extras: Extras | None = field(default=None, repr=False)
-    tracing: Tracing | None = field(default=None, repr=False)
+    _extras: Extras | None = field(default=None, repr=False)
+    _tracing: Tracing | None = field(default=None, repr=False)
     """The image that the editor shows under the pattern."""
     scene: Scene | None = field(default=None, repr=False)
     """Stitches, supports, loads and further bodies. Its first body, if it lists any, is this design."""
@@ -88,6 +90,12 @@ class Design(FrozenArrays):
             raise InputError(
                 f"a sheet size of {self.sheet_size:g} m is outside {SMALLEST_SHEET:g} to {LARGEST_SHEET:g} m"
             )
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """A picture of the crease pattern, for Jupyter, and how wide to show it."""
+        from creaselab.formats.writers.png import write_png
+
+        return write_png(self).data, {"width": NOTEBOOK_PIXELS}
 
     def _read_from(self, path: Path) -> Design:
         """A saved scene names other files from its own folder, and a scene in memory names them in full."""

@@ -13,7 +13,7 @@ import numpy as np
 from creaselab.backends import Backend, Solver, run_on
 from creaselab.contact_routes import Routed, fold_with_contact
 from creaselab.design import Design
-from creaselab.formats.patterns import load
+from creaselab.formats.patterns import as_design
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
@@ -92,7 +92,7 @@ def fold_many(
     The dynamic solver moves all the sheets in the same launches, so that small ones fill a GPU or several
     cores together. Each report's `solve_seconds` is an equal share of the whole.
     """
-    loaded = [each if isinstance(each, Design) else load(each) for each in designs]
+    loaded = [as_design(each, "fold") for each in designs]
     percents = percents_for(len(loaded), percent)
     check_options(frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)
     if contact and solver == "dynamic":

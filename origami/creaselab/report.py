@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Report:
-    """Strains are ratios (0.01 is 1%), and angles are degrees. Creases here are the mountains and valleys."""
+    """How well a fold went.
+
+    Strains are ratios (0.01 is 1%), and angles are degrees. Creases here are the mountains and valleys.
+    """
 
     converged: bool
     """Whether the paper came to rest. That is not to say that it reached its targets."""

@@ -21,7 +21,10 @@ from hands import LEFT, PATIENCE_MILLISECONDS, RIGHT, is_near, pixels_of
 from rigged import by_the_formula, rigged_cylinder
 
 STRIP = Design.blank([(0, 0), (1, 0), (1, 0.4), (0, 0.4)])
-BONES = Bone("flap", (0.4, 0.2), (0.7, 0.2), bend=20), Bone("tip", (0.7, 0.2), (0.95, 0.2), "flap", bend=20)
+BONES = (
+    Bone("flap", (0.4, 0.2), (0.7, 0.2), bend=20),
+    Bone("tip", (0.7, 0.2), (0.95, 0.2), parent="flap", bend=20),
+)
 RIGGED, REFINE = replace(STRIP, rig=Rig(BONES)), 12
 
 

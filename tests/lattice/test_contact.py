@@ -198,7 +198,9 @@ def test_a_block_holds_on_a_slope_below_the_angle_of_friction_and_slides_above(s
 
 
 def test_cloth_dropped_in_a_heap_does_not_cross_itself():
-    cloth = Material("cloth", 1e-3, 0.2, 2e4, 0.3, 1e-4)
+    cloth = Material(
+        "cloth", thickness=1e-3, grammage=0.2, youngs_modulus=2e4, poisson_ratio=0.3, crease_stiffness=1e-4
+    )
     mesh = mesh_of(box(0, 0, 1, 3), spacing=1 / 14)
     x, y = mesh.points.T
     upright = np.column_stack([x, 0.004 * np.sin(90 * y + 20 * x), y - y.min() + 0.004])

@@ -19,7 +19,9 @@ from lattices import with_terms
 from sheets import sheet, turned
 from shells import LENGTH, WIDTH, along_edges, at_x, grid, irregular, pressed, supported
 
-BEAM = Material("beam", 1e-4, 0.08, 4e9, 0.0, 0.02)
+BEAM = Material(
+    "beam", thickness=1e-4, grammage=0.08, youngs_modulus=4e9, poisson_ratio=0.0, crease_stiffness=0.02
+)
 PLATE = replace(BEAM, poisson_ratio=0.3)
 EI = BEAM.bending_stiffness * WIDTH
 SLIGHT = 1e-3 * EI / LENGTH**2

@@ -285,7 +285,15 @@ def stretching_energy(lattice, gradient):
     return point_of(lattice, State(positions, 0 * positions, 0 * lattice.target_angles), REAL)[1].energy
 
 
-@pytest.mark.parametrize("material", [*MATERIALS.values(), Material("cork", 1e-3, 0.2, 2e7, 0.0, 0.01)])
+@pytest.mark.parametrize(
+    "material",
+    [
+        *MATERIALS.values(),
+        Material(
+            "cork", thickness=1e-3, grammage=0.2, youngs_modulus=2e7, poisson_ratio=0.0, crease_stiffness=0.01
+        ),
+    ],
+)
 @pytest.mark.parametrize("strain", [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1), (1, -0.3, 0.5)])
 def test_the_sheet_has_the_materials_moduli(material, strain):
     """Exactly on equilateral triangles. On others the springs' share is not isotropic."""

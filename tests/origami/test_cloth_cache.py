@@ -39,7 +39,7 @@ def reused(scene, folder):
 
 def test_any_frame_opens_alone_and_in_any_order(unbroken, tmp_path):
     creaselab.run(small_drape(FRAMES), cache=tmp_path)
-    result = creaselab.load_run(tmp_path, small_drape(FRAMES))
+    result = creaselab.load_run(tmp_path, scene=small_drape(FRAMES))
     assert result.converged
     assert result.scene == small_drape(FRAMES)
     assert len({len(frame.positions) for frame in unbroken}) > 2
@@ -99,7 +99,7 @@ def test_a_changed_scene_or_file_is_noticed(tmp_path):
 
     def assert_noticed(scene, why):
         with pytest.raises(InputError, match="run the scene again"):
-            creaselab.load_run(tmp_path, scene)
+            creaselab.load_run(tmp_path, scene=scene)
         report = creaselab.run(scene, cache=tmp_path).report
         assert report["cloth"]["frames_reused"] == 0
         assert why in report["notes"][0]

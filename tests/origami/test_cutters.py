@@ -108,7 +108,7 @@ def test_each_operation_has_a_layer_in_millimetres_in_the_order_of_work(tmp_path
 @pytest.mark.parametrize("suffix", READERS)
 def test_the_back_turned_over_registers_with_the_front(tmp_path, suffix):
     paths = [tmp_path / f"{side}{suffix}" for side in ("front", "back")]
-    save(HOLED, paths[0], cutter=Cutter("blade"), back=paths[1])
+    save(HOLED, paths[0], cutter=Cutter("blade"), back_file=paths[1])
     front, back = map(READERS[suffix], paths)
     assert list(front) == ["Score mountain", "Cut inside", "Cut outline", "Frame"]
     assert list(back) == ["Score valley", "Frame"]
@@ -169,7 +169,7 @@ def test_paths_are_ordered_as_a_full_search_would():
 @given(st.integers(0, 2**32 - 1))
 def test_dashes_lie_on_their_creases_and_a_gap_from_every_other_cut(seed):
     design = random_design(seed)
-    layers = layers_of(design, Cutter(perforate_mm=(3, 1)))
+    layers = layers_of(design, Cutter(perforate=(3e-3, 1e-3)))
     outline = shapely.LineString(*layers.pop("Cut outline"))
     dashes = [shapely.LineString(path) for paths in layers.values() for path in paths]
     for name, paths in layers.items():
@@ -186,7 +186,7 @@ def test_dashes_follow_a_curve_through_its_vertices():
     turns = np.linspace(0, np.pi, 200)
     arc = np.column_stack([75 + 50 * np.cos(turns), 50 * np.sin(turns)]).round(9).tolist()
     design = Design(planarize(draw(box(0, 0, 150, 150), ("V", *arc))).pattern)
-    dashes = layers_of(design, Cutter(perforate_mm=(4, 2)))["Perforate valley"]
+    dashes = layers_of(design, Cutter(perforate=(4e-3, 2e-3)))["Perforate valley"]
     assert [shapely.LineString(dash).length for dash in dashes] == pytest.approx([4] * 25)
     assert np.hypot(*(np.concatenate(dashes) - (77, 2)).T) == pytest.approx(50, abs=0.01)
     assert [np.hypot(*(b[0] - a[-1])) for a, b in itertools.pairwise(dashes)] == pytest.approx(
@@ -196,7 +196,7 @@ def test_dashes_follow_a_curve_through_its_vertices():
 
 def test_creases_without_room_for_a_dash_are_reported(tmp_path):
     (warning,) = save(
-        replace(HOLED, sheet_size=0.002), tmp_path / "a.svg", cutter=Cutter(perforate_mm=(3, 1))
+        replace(HOLED, sheet_size=0.002), tmp_path / "a.svg", cutter=Cutter(perforate=(3e-3, 1e-3))
     )
     assert warning.startswith("4 creases are too short")
 
@@ -204,7 +204,9 @@ def test_creases_without_room_for_a_dash_are_reported(tmp_path):
 def test_too_many_dashes_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"a\.svg.*500,000"):
         save(
-            replace(generate("miura"), sheet_size=1e3), tmp_path / "a.svg", cutter=Cutter(perforate_mm=(1, 1))
+            replace(generate("miura"), sheet_size=1e3),
+            tmp_path / "a.svg",
+            cutter=Cutter(perforate=(1e-3, 1e-3)),
         )
 
 
@@ -213,13 +215,13 @@ def test_too_many_dashes_are_refused(tmp_path):
     [
         ("a.cp --cutter laser", ".svg, .dxf, .pdf"),
         ("a.svg --perforate 2 1", "needs --cutter"),
-        ("a.svg --back b.svg", "needs --cutter"),
-        ("a.svg --cutter laser --perforate 2 0", "at least 0.05 mm"),
-        ("a.svg --cutter laser --perforate nan 1", "at least 0.05 mm"),
-        ("a.svg --cutter laser --perforate 2 1 --back b.svg", "goes through"),
-        ("a.svg --cutter laser --back ./a.svg", "a file each"),
-        ("a.svg --cutter laser --back missing/b.svg", "does not exist"),
-        ("a.svg --cutter laser --back b.pdf --size 6m", "5,080 mm"),
+        ("a.svg --back-file b.svg", "needs --cutter"),
+        ("a.svg --cutter laser --perforate 2 0.01", "at least 0.05 mm"),
+        ("a.svg --cutter laser --perforate nan 1", "not a positive length"),
+        ("a.svg --cutter laser --perforate 2 1 --back-file b.svg", "goes through"),
+        ("a.svg --cutter laser --back-file ./a.svg", "a file each"),
+        ("a.svg --cutter laser --back-file missing/b.svg", "does not exist"),
+        ("a.svg --cutter laser --back-file b.pdf --size 6m", "5,080 mm"),
         ("in.svg --cutter laser", "the pattern itself"),
     ],
 )
@@ -234,7 +236,9 @@ def test_a_mistake_writes_neither_file(tmp_path, monkeypatch, capsys, words, cau
 def test_generate_writes_both_sides(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert (
-        main(["generate", "--cutter", "laser", "miura", "-o", "a.svg", "--back", "b.svg", "--size", "8in"])
+        main(
+            ["generate", "--cutter", "laser", "miura", "-o", "a.svg", "--back-file", "b.svg", "--size", "8in"]
+        )
         == 0
     )
     assert "203.20 x" in capsys.readouterr().out

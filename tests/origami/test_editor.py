@@ -184,7 +184,7 @@ def test_other_text_is_not_pasted(text):
 def test_the_traced_image_is_placed_faded_saved_and_undone(tmp_path):
     editor = Editor()
     editor.trace(data := image_file())
-    assert editor.design.tracing.corners.tolist() == [[0, 0.75], [1, 0.75], [0, 0.25]]
+    assert editor.design._tracing.corners.tolist() == [[0, 0.75], [1, 0.75], [0, 0.25]]
     editor.run("place-image")
     drag(editor, (0, 0.75), (0.002, 1))
     drag(editor, (0.5, 0.75), (1, 0.998))
@@ -193,10 +193,10 @@ def test_the_traced_image_is_placed_faded_saved_and_undone(tmp_path):
     assert creaselab.save(editor.design, tmp_path / "a.fold") == ()
     assert any("image" in warning for warning in creaselab.save(editor.design, tmp_path / "a.cp"))
     read = creaselab.load(tmp_path / "a.fold")
-    assert (read.tracing.image, read.tracing.opacity, read.extras) == (data, 0.2, None)
-    assert read.tracing.corners.tolist() == [[0, 1], [2, 1], [0, 0]]
-    assert do(editor, "undo").design.tracing.opacity == 0.5
-    assert do(editor, "remove-image").design.tracing is None
+    assert (read._tracing.image, read._tracing.opacity, read._extras) == (data, 0.2, None)
+    assert read._tracing.corners.tolist() == [[0, 1], [2, 1], [0, 0]]
+    assert do(editor, "undo").design._tracing.opacity == 0.5
+    assert do(editor, "remove-image").design._tracing is None
 
 
 def test_a_photograph_is_stood_upright_and_other_formats_become_png():
@@ -206,7 +206,7 @@ def test_a_photograph_is_stood_upright_and_other_formats_become_png():
         (image_file("BMP"), ("PNG", (40, 20))),
     ):
         (editor := Editor()).trace(data)
-        stored = Image.open(io.BytesIO(editor.design.tracing.image))
+        stored = Image.open(io.BytesIO(editor.design._tracing.image))
         assert (stored.format, stored.size) == wanted
 
 
@@ -218,7 +218,7 @@ def test_a_damaged_image_does_not_cost_the_pattern(tmp_path, damage):
     document["creaselab:tracing"] |= damage
     path.write_text(json.dumps(document))
     read = creaselab.load(path)
-    assert (read.tracing, creases(read)) == (None, creases(editor.design))
+    assert (read._tracing, creases(read)) == (None, creases(editor.design))
     assert [repair.place for repair in read.repairs] == ["creaselab:tracing"]
 
 

@@ -192,7 +192,9 @@ def test_a_real_unit_gives_the_sheet_size():
 
 def test_a_design_survives_saving(tmp_path):
     material = replace(MATERIALS["card"], name="my card", thickness=3e-4)
-    design = Design(planarize(lopsided()).pattern, material, 0.2, '折り鶴 "1"', "Zoë")
+    design = Design(
+        planarize(lopsided()).pattern, material=material, sheet_size=0.2, title='折り鶴 "1"', author="Zoë"
+    )
     save(design, tmp_path / "a.fold")
     back = load(tmp_path / "a.fold")
     for field in ("vertices", "edges", "assignments", "angles", "face_starts", "face_vertices"):

@@ -270,7 +270,7 @@ def test_fixed_pairs_narrow_the_states():
 
 def test_cells_tile_the_model_and_hold_its_stacks():
     model = creaselab.layers(creaselab.generate("crane"))
-    cells, order = model.cells, order_of(model)
+    cells, order = model._cells, order_of(model)
     assert shapely.area(cells.polygons) @ np.diff(cells.starts) == pytest.approx(
         model.design.pattern.size**2, 1e-4
     )

@@ -116,7 +116,7 @@ def test_the_example_poses_through_the_command_with_folds_outputs(tmp_path, caps
 
 
 def test_the_always_on_solver_follows_a_dragged_joint():
-    rig = Rig([replace(FLAP, bend=10), Bone("tip", (0.75, 0.1), (1, 0.1), "flap")])
+    rig = Rig([replace(FLAP, bend=10), Bone("tip", (0.75, 0.1), (1, 0.1), parent="flap")])
     frame = folded(STRIP)
     poser, target = PaperPoser(Cpu(1), frame, rig), np.array([0.06, -0.015, 0.04])
     skeleton = poser.skeleton
@@ -147,7 +147,10 @@ def test_flex_and_torque_reach_the_paper():
 def test_a_rig_is_saved_and_survives_edits(tmp_path):
     design = replace(
         STRIP,
-        rig=Rig([replace(FLAP, flex=[1, 0.5], torque=1), Bone("é\n", (0, 0), (0.2, 0), "flap")], "zero"),
+        rig=Rig(
+            [replace(FLAP, flex=[1, 0.5], torque=1), Bone("é\n", (0, 0), (0.2, 0), parent="flap")],
+            rest_angle="zero",
+        ),
     )
     edited = design.add_lines([(0.2, 0), (0.2, 0.4)], "valley", 90)
     creaselab.save(edited, tmp_path / "a.fold")
@@ -168,7 +171,7 @@ def test_the_editor_does_not_save_a_design_over_its_posed_result_unasked(tmp_pat
 
 
 def test_edits_give_new_rigs():
-    rig = Rig().add_bone(FLAP).add_bone(Bone("tip", FLAP.tail, (1, 0.4), "flap"))
+    rig = Rig().add_bone(FLAP).add_bone(Bone("tip", FLAP.tail, (1, 0.4), parent="flap"))
     moved = rig.move_joint((1, 0.1), (0.9, 0.1)).change_bone("flap", name="wing", flex="u")
     assert moved.bone("wing").tail == moved.bone("tip").head == (0.9, 0.1)
     assert (moved.bone("tip").parent, moved.bone("wing").flex, rig.bones[0]) == ("wing", "u", FLAP)

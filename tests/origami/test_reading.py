@@ -194,10 +194,10 @@ def test_whatever_saving_does_not_warn_of_comes_back(suffix, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".svg", ".dxf"])
-@pytest.mark.parametrize("perforation", [None, (3, 1.5), (1, 2)])
+@pytest.mark.parametrize("perforation", [None, (3e-3, 1.5e-3), (1e-3, 2e-3)])
 def test_a_cutters_file_reopens_as_its_pattern(suffix, perforation, tmp_path):
     design = Design(planarize(lopsided()).pattern, sheet_size=0.2)
-    save(design, tmp_path / f"job{suffix}", cutter=Cutter(perforate_mm=perforation))
+    save(design, tmp_path / f"job{suffix}", cutter=Cutter(perforate=perforation))
     back = load(tmp_path / f"job{suffix}")
     check_same_drawing(back.pattern, design.pattern, 1e-4)
     assert back.sheet_size == pytest.approx(0.2)

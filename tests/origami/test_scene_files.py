@@ -84,7 +84,7 @@ def test_a_mistake_names_the_file_the_key_and_the_nearest_choice(tmp_path, text,
 
 def test_a_later_version_is_refused_before_its_keys():
     with pytest.raises(InputError, match="update"):
-        Scene.of({"novelty": 1, "version": 2})
+        Scene._of({"novelty": 1, "version": 2})
 
 
 @pytest.mark.parametrize(("encoding", "ends"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\r")])
@@ -119,7 +119,7 @@ def test_a_design_keeps_its_scene_with_a_body_embedded(tmp_path):
     design = replace(creaselab.generate("kite"), scene={"bodies": [{}, {"pattern": crane}], **keys})
     assert creaselab.save(design, tmp_path / "design.fold") == ()
     read = creaselab.load(tmp_path / "design.fold")
-    assert read.extras is None
+    assert read._extras is None
     assert replace(read.scene, bodies=()) == Scene(**keys)
     assert read.scene.bodies[1].pattern.pattern.edges.tolist() == crane.pattern.edges.tolist()
     assert any("supports" in warning for warning in creaselab.save(design, tmp_path / "design.svg"))
@@ -142,6 +142,6 @@ def test_every_key_is_documented():
     manual = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     names = [each for module in (schema, bodies, places, cloth_keys) for each in vars(module).values()]
     tables = [each for each in names if isinstance(each, type) and issubclass(each, Table)]
-    keys = {name for table in tables for name in table.declared()}
+    keys = {name for table in tables for name in table._declared()}
     assert len(keys) > 50
     assert [name for name in keys if not re.search(rf"`\[*{name}\]*`", manual)] == []

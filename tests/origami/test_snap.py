@@ -203,7 +203,7 @@ def test_the_command(tmp_path, capsys, monkeypatch):
     capsys.readouterr()
     assert main(["snap", "in.fold", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["moved"] == 25
-    assert main(["snap", "in.fold", "--limit", "0.001", "-o", "no.fold", "--json"]) == 1
+    assert main(["snap", "in.fold", "--limit", "0.001%", "-o", "no.fold", "--json"]) == 1
     assert len(json.loads(capsys.readouterr().out)["position"]) == 2
     assert not (tmp_path / "no.fold").exists()
     assert main(["snap", "in.fold", "--limit", "0"]) == 2

@@ -20,7 +20,7 @@ def fold_driving(pattern, driven, solver, **options):
         assignments=np.where(free, "U", pattern.assignments),
         angles=np.where(free, 0, pattern.angles),
     )
-    design = creaselab.Design(pattern, creaselab.MATERIALS["rigid-panels"])
+    design = creaselab.Design(pattern, material=creaselab.MATERIALS["rigid-panels"])
     model = creaselab.fold(design, solver=solver, backend="cpu", refine=0, **options)
     assert model.report.converged
     return model

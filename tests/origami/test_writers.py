@@ -198,7 +198,14 @@ def test_each_loss_has_one_warning(tmp_path, suffix, lost):
     drawing = draw(box(0, 0, 4, 2), ("M", (1, 0), (1, 2)), ("U", (2, 0), (2, 2)), ("C", (3, 0), (3, 1)))
     pattern = planarize(replace(drawing, angles=drawing.angles / 2)).pattern
     guides = np.array([[(-9.0, 1), (9, 1.5)], [(7, 7), (8, 8)]])
-    design = Design(pattern, list(MATERIALS.values())[-1], 0.2, "Title", "Author", guides=guides)
+    design = Design(
+        pattern,
+        material=list(MATERIALS.values())[-1],
+        sheet_size=0.2,
+        title="Title",
+        author="Author",
+        guides=guides,
+    )
     warnings = save(design, tmp_path / f"a{suffix}")
     assert len(warnings) == len(lost.split())
     assert all(word in warning for word, warning in zip(lost.split(), warnings, strict=True))

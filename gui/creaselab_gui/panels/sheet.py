@@ -68,8 +68,8 @@ class SheetPanel(Form):
         self.shape.display(None)
 
     def _fade(self, percent: int) -> None:
-        if tracing := self._editor.design.tracing:
-            self._change("Opacity", tracing=replace(tracing, opacity=percent / 100))
+        if tracing := self._editor.design._tracing:
+            self._change("Opacity", _tracing=replace(tracing, opacity=percent / 100))
 
     def _show(self) -> None:
         design = self._editor.design
@@ -90,10 +90,10 @@ class SheetPanel(Form):
             f"{1000 * material.grammage:.4g} g/m\N{SUPERSCRIPT TWO}"
         )
         for control in (self._place, self._remove):
-            control.setEnabled(design.tracing is not None)
-        self.rows.setRowVisible(self._opacity_row, design.tracing is not None)
-        if design.tracing:
-            self.opacity.display(100 * design.tracing.opacity)
+            control.setEnabled(design._tracing is not None)
+        self.rows.setRowVisible(self._opacity_row, design._tracing is not None)
+        if design._tracing:
+            self.opacity.display(100 * design._tracing.opacity)
 
 
 def _name_of(material: Material) -> str:

@@ -55,8 +55,8 @@ class SheetLayers:
         self._follow(design.pattern)
         painter.fillRect(0, 0, *brush.viewport.size, QColor(theme.desk))
         painter.fillPath(path_of(brush, self._outline.rings), QColor(theme.paper))
-        if design.tracing:
-            self._draw_tracing(brush, design.tracing)
+        if design._tracing:
+            self._draw_tracing(brush, design._tracing)
         self._draw_rigid_faces(brush)
         if brush.viewport.scale * design.pattern.size >= FINEST_GRID_PIXELS * editor.snap.divisions:
             brush.segments(editor.snapper.grid_segments(), theme.grid, HAIRLINE)

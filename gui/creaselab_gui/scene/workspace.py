@@ -152,7 +152,7 @@ class SceneWorkspace(QObject):
         self.player.recall()
         self.pane.view.fit()
         scene = self._window.editor.design.scene
-        self.set_shown(bool(scene and scene.given() != ["stitches"]))
+        self.set_shown(bool(scene and scene._given() != ["stitches"]))
 
     def _follow_pane(self) -> None:
         self._window.commands.refresh()

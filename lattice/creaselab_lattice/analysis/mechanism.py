@@ -71,7 +71,14 @@ def rigid_mechanism(mesh: Triangulation, positions: Floats, joins: Ints | None =
 def panel_lattice(mesh: Triangulation, joins: Ints | None) -> Lattice:
     """Panels as thick as their triangles are wide, so that bending and stretch count alike."""
     thickness = math.sqrt(mesh.areas.mean())
-    material = Material("panels", thickness, 1.0, 1 / thickness, 0.0, DAMPING_SCALE * mesh.diagonal / 2)
+    material = Material(
+        "panels",
+        thickness=thickness,
+        grammage=1.0,
+        youngs_modulus=1 / thickness,
+        poisson_ratio=0.0,
+        crease_stiffness=DAMPING_SCALE * mesh.diagonal / 2,
+    )
     free = replace(mesh, assignments=np.where(mesh.driven, "U", mesh.assignments))
     lattice = paper_lattice(free, material)
     return lattice if joins is None else replace(lattice, terms=(*lattice.terms, stitches(joins, 1.0)))

@@ -27,7 +27,14 @@ class Fabric(NamedTuple):
     def material(self) -> Material:
         """The plate that bends as this does. Its stretch is not the fabric's."""
         modulus = 12 * self.bending / self.thickness**3
-        return Material("fabric", self.thickness, self.grammage, modulus, 0.0, self.bending / CREASE_LENGTH)
+        return Material(
+            "fabric",
+            thickness=self.thickness,
+            grammage=self.grammage,
+            youngs_modulus=modulus,
+            poisson_ratio=0.0,
+            crease_stiffness=self.bending / CREASE_LENGTH,
+        )
 
 
 # Estimates for woven cloth of each weight. The stretch is twice the stiffness in shear.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -35,6 +35,7 @@ class Bone:
     head: Point
     """In the pattern's coordinates, so that the bone stays on its paper when creases are edited."""
     tail: Point
+    _: KW_ONLY
     parent: str | None = None
     """The name of an earlier bone. Without one, it turns against the rest of the model."""
     bend: float = 0.0
@@ -44,7 +45,9 @@ class Bone:
     swing: float = 0.0
     """In the paper's plane, counterclockwise from the front."""
     flex: Flex = DEFAULT_FLEX
+    """How freely the springs act from head to tail: "flat", "u", "rise", "fall", or samples from 0 to 1."""
     torque: float = DEFAULT_TORQUE
+    """How firmly the paper keeps its angle to the bone, from 0 to 100."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -72,9 +75,10 @@ class Bone:
 
 @dataclass(frozen=True)
 class Rig:
-    """Each method gives a new rig."""
+    """The bones of a design, each after its parent. A method that changes it gives a new rig."""
 
     bones: tuple[Bone, ...] = ()
+    _: KW_ONLY
     rest_angle: RestAngle = "bind"
     """Of the torsion springs between neighbouring scale vectors."""
 
@@ -107,6 +111,7 @@ class Rig:
         return f"its parent {bone.parent!r} must be listed before it"
 
     def bone(self, name: str) -> Bone:
+        """The one with this name."""
         for bone in self.bones:
             if bone.name == name:
                 return bone
@@ -115,10 +120,11 @@ class Rig:
         )
 
     def add_bone(self, bone: Bone) -> Rig:
+        """A rig with this bone too. Its parent must be there already."""
         return replace(self, bones=(*self.bones, bone))
 
     def remove_bone(self, name: str) -> Rig:
-        """Its children go to its parent."""
+        """A rig without this bone. Its children go to its parent."""
         gone = self.bone(name)
         kept = (bone for bone in self.bones if bone is not gone)
         return replace(

@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="save a picture of the window once the fold has settled, and exit",
     )
-    group.add_argument("--theme", choices=("system", "light", "dark"), help="(default: as it was last)")
+    group.add_argument(
+        "--theme", choices=("system", "light", "dark"), help="for this run (default: as it was last)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -9,7 +9,14 @@ from dataclasses import asdict, replace
 from typing import get_args
 
 from creaselab.backends import Backend, Solver
-from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, parse_size, printable
+from creaselab.cli.inputs import (
+    add_input_arguments,
+    add_outputs_argument,
+    load_design,
+    parse_size,
+    printable,
+    share,
+)
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar
 from creaselab.folding import DEFAULT_REFINE, fold
@@ -43,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--frames",
         metavar="N",
         type=int,
-        help=f"states to keep, from flat on (default: 1; {ANIMATION_FRAMES} for an animation)",
+        help=f"how many to keep, from the flat sheet on (default: 1; {ANIMATION_FRAMES} for an animation)",
     )
     for name, kind, meaning in (
         ("solver", Solver, "find the resting shape directly, or let the paper move"),
@@ -72,9 +79,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--strain-limit",
-        metavar="S",
-        type=float,
-        help="the most that a triangle may stretch; 0.01 is 1%% (default: the material's)",
+        metavar="SHARE",
+        type=share,
+        help="the most that a triangle may stretch, as 0.01 or 1%% (default: the material's)",
     )
     add_view_arguments(parser)
 
@@ -88,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
     design = load_design(arguments)
     if arguments.strain_limit is not None:
         design = replace(design, material=replace(design.material, strain_limit=arguments.strain_limit))
-    if design.scene and design.scene.given("bodies", "creases", "supports", "loads", "gravity"):
+    if design.scene and design.scene._given("bodies", "creases", "supports", "loads", "gravity"):
         note = "of its scene, only the stitches within the sheet act here; `creaselab run` does the rest"
         print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
     solid, solids = None, []

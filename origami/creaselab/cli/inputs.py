@@ -98,6 +98,11 @@ def parse_size(text: str, flag: str = "--size") -> float:
     return metres
 
 
+def share(text: str) -> float:
+    """The type of a flag that takes 0.01 or 1%."""
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 def summarise_repairs(repairs: Sequence[Repair]) -> list[str]:
     """The first few repairs of each kind, and how many more there are."""
     kinds: dict[str, list[Repair]] = {}

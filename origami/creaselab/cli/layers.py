@@ -13,7 +13,7 @@ from typing import get_args
 import numpy as np
 
 from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
-from creaselab.cli.pictures import add_colour_arguments
+from creaselab.cli.pictures import add_look_arguments
 from creaselab.cli.progress import progress_bar
 from creaselab.flat.files import FLAT_WRITERS, flat_writer_for, report_of
 from creaselab.flat.layering import DEFAULT_TIME_LIMIT, layers
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--assign",
         metavar="PATTERN",
         type=Path,
-        help="write the pattern with a mountain or a valley chosen for each unassigned crease",
+        help="write the pattern with a mountain or a valley chosen for each free hinge",
     )
     group.add_argument(
         "--time-limit",
@@ -51,9 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("pictures")
     group.add_argument("--side", choices=get_args(Side), default="all", help="what to show (default: all)")
     group.add_argument("--pixels", nargs=2, type=int, metavar=("WIDTH", "HEIGHT"), help="the picture's size")
-    group.add_argument("--roll", metavar="DEGREES", type=float, default=0.0, help="turn it counterclockwise")
-    add_colour_arguments(group)
-    group.add_argument("--no-creases", action="store_true", help="draw no lines")
+    add_look_arguments(group)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -100,7 +98,7 @@ def view_from(arguments: argparse.Namespace) -> View:
             creases=not arguments.no_creases,
         )
     except InputError as error:
-        raise InputError(f"--{error}".replace("--view: the roll", "--roll:")) from None
+        raise InputError(f"--{error}") from None
 
 
 def check_paths(arguments: argparse.Namespace) -> None:

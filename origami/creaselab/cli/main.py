@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import argparse
 import importlib
 import os
 import sys
 from collections.abc import Sequence
+
+from creaselab.cli.parsing import Parser, ShowVersion
 
 # Each name is a module beside this one, with `add_arguments(parser)` and `run(arguments) -> int`.
 # Only the one that is asked for is imported, so that the command starts fast.
@@ -69,12 +70,24 @@ def ended(status: int, message: str = "") -> int:
     return status
 
 
-class ShowVersion(argparse.Action):
-    """Looks the version up only when it is asked for, since that takes as long as some commands."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        print(f"creaselab {importlib.import_module('creaselab').__version__}")
-        parser.exit()
+def parser_for(wanted: str) -> Parser:
+    """Lists every command, and knows the flags of the one that is wanted."""
+    parser = Parser(
+        prog="creaselab",
+        description="draw a crease pattern, fold it, measure it and cut it",
+        epilog="`creaselab COMMAND --help` lists a command's flags. The exit code is 0 when it is done, "
+        "1 when it is done and the answer is no, and 2 for bad input.",
+    )
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name == wanted:
+            command = importlib.import_module(f"creaselab.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.add_argument("--json", action="store_true", help="print one JSON object")
+            subparser.set_defaults(run=command.run)
+    return parser
 
 
 def dispatch(words: list[str]) -> int:
@@ -82,16 +95,7 @@ def dispatch(words: list[str]) -> int:
     from creaselab_mesh.errors import InputError
 
     bare, words = not words, words or ["edit"]
-    parser = argparse.ArgumentParser(prog="creaselab", description="Fold origami crease patterns.")
-    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
-    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:
-            command = importlib.import_module(f"creaselab.cli.{name}")
-            command.add_arguments(subparser)
-            subparser.add_argument("--json", action="store_true", help="print one JSON object")
-            subparser.set_defaults(run=command.run)
+    parser = parser_for(words[0])
     arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))

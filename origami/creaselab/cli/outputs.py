@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from creaselab.cli.info import facts_of
-from creaselab.cli.inputs import printable
+from creaselab.cli.inputs import parse_size, printable
 from creaselab.design import Design
 from creaselab.formats.writers import CUTTER_SUFFIXES, WRITERS, check_outputs, save
 from creaselab.formats.writers.cutter import Cutter, Tool
@@ -28,13 +28,12 @@ def add_cutter_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--perforate",
         nargs=2,
-        type=float,
         metavar=("DASH", "GAP"),
-        help="cut the creases as dashes, in mm (default: score them)",
+        help="cut the creases as dashes, in mm or with a unit (default: score them)",
     )
     group.add_argument(
-        "--back",
-        metavar="BACK",
+        "--back-file",
+        metavar="OUT",
         type=Path,
         help="put the valleys in this second file, mirrored, to score them on the back of the sheet",
     )
@@ -42,28 +41,33 @@ def add_cutter_arguments(parser: argparse.ArgumentParser) -> None:
 
 def checked_outputs(arguments: argparse.Namespace) -> list[Path]:
     """The files that will be written. Call it before the work, so that a mistake is refused at once."""
-    paths = [path for path in (arguments.output, arguments.back) if path is not None]
+    paths = [path for path in (arguments.output, arguments.back_file) if path is not None]
     check_outputs(paths, _cutter_from(arguments))
     return paths
 
 
 def _cutter_from(arguments: argparse.Namespace) -> Cutter | None:
     if arguments.cutter:
-        return Cutter(arguments.cutter, arguments.perforate)
-    for flag in ("perforate", "back"):
+        lengths = [parse_size(text, "--perforate") for text in arguments.perforate or ()]
+        return Cutter(arguments.cutter, perforate=(lengths[0], lengths[1]) if lengths else None)
+    for flag in ("perforate", "back_file"):
         if getattr(arguments, flag):
-            raise InputError(f"--{flag} needs --cutter laser or --cutter blade")
+            raise InputError(f"--{flag.replace('_', '-')} needs --cutter laser or --cutter blade")
     return None
 
 
 def save_and_report(design: Design, arguments: argparse.Namespace) -> None:
-    output, back = arguments.output, arguments.back
-    warnings = save(design, output, cutter=_cutter_from(arguments), back=back)
+    output, back = arguments.output, arguments.back_file
+    warnings = save(design, output, cutter=_cutter_from(arguments), back_file=back)
     for warning in warnings:
         print(printable(f"{output}: {warning}"), file=sys.stderr)
     facts = facts_of(design)
     if arguments.json:
-        print(json.dumps({"output": str(output), "back": back and str(back), "warnings": warnings, **facts}))
+        print(
+            json.dumps(
+                {**facts, "warnings": warnings, "outputs": [str(path) for path in (output, back) if path]}
+            )
+        )
         return
     counts = ", ".join(f"{key}: {facts[key]:,}" for key in ("vertices", "edges", "faces"))
     print(printable(f"Wrote {output}{f' and {back}' if back else ''} ({counts})"))

@@ -26,15 +26,19 @@ def add_view_arguments(parser: argparse.ArgumentParser) -> None:
         help="the picture's size (default: {} {})".format(*View.pixels),
     )
     group.add_argument("--strain", action="store_true", help="colour the paper by strain, with a legend")
-    add_colour_arguments(group)
+    add_look_arguments(group)
     for side in ("front", "back"):
         group.add_argument(
             f"--{side}-texture", metavar="IMAGE", help=f"an image on the paper's {side}, also in glTF files"
         )
+
+
+def add_look_arguments(group: argparse._ArgumentGroup) -> None:
+    """What applies to flat pictures too."""
+    group.add_argument(
+        "--roll", metavar="DEGREES", type=float, default=View.roll, help="turn the picture counterclockwise"
+    )
     group.add_argument("--no-creases", action="store_true", help="draw no lines on creases and outlines")
-
-
-def add_colour_arguments(group: argparse._ArgumentGroup) -> None:
     for name, part in (("front", "paper's front"), ("back", "paper's back"), ("background", "background")):
         group.add_argument(
             f"--{name}",
@@ -50,6 +54,7 @@ def view_from(arguments: argparse.Namespace) -> View:
         return View(
             azimuth=azimuth,
             elevation=elevation,
+            roll=arguments.roll,
             pixels=arguments.pixels,
             colouring="strain" if arguments.strain else "paper",
             front=arguments.front,

@@ -78,7 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
     for note in result.report["notes"]:
         print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
     if arguments.json:
-        print(json.dumps({**result.report, "output": folder and str(folder.path), "files": files}))
+        written = [str(folder.path)] if folder else []
+        print(json.dumps({**result.report, "files": files, "outputs": written}))
     else:
         names = ", ".join([REPORT, f"{len(result.frames):,} frames", *files])
         wrote = f"{folder.path}: {names}" if folder else "nothing; name a folder with -o"

@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from creaselab.cli.inputs import add_input_arguments, load_design, printable
+from creaselab.cli.inputs import add_input_arguments, load_design, printable, share
 from creaselab.cli.outputs import OUTPUT_HELP
 from creaselab.cli.progress import progress_bar
 from creaselab.exact.snapping import DEFAULT_LIMIT, NotDriftError, snap
@@ -20,34 +20,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, help=OUTPUT_HELP)
     parser.add_argument(
         "--limit",
-        metavar="PERCENT",
-        type=float,
-        default=100 * DEFAULT_LIMIT,
-        help="of the sheet's size: the furthest that a vertex may move (default: %(default)g)",
+        metavar="SHARE",
+        type=share,
+        default=DEFAULT_LIMIT,
+        help="the furthest that a vertex may move, as 0.01 or 1%% of the sheet's size (default: %(default)g)",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     output = arguments.output
-    if not 0 < arguments.limit <= 100:
-        raise InputError(f"--limit: must be above 0 and at most 100, not {arguments.limit:g}")
+    if not 0 < arguments.limit <= 1:
+        raise InputError(f"--limit: must be above 0 and at most 1, or 100%, not {arguments.limit:g}")
     if output:
         check_outputs([output], None)
     design = load_design(arguments)
     try:
         with progress_bar("Snapping") as progress:
-            snapped = snap(design, limit=arguments.limit / 100, progress=progress)
+            snapped = snap(design, limit=arguments.limit, progress=progress)
     except NotDriftError as error:
         if arguments.json:
-            print(json.dumps({"snapped": False, "reason": str(error), "position": error.position}))
+            print(
+                json.dumps(
+                    {"snapped": False, "reason": str(error), "position": error.position, "outputs": []}
+                )
+            )
         else:
             print(printable(f"{arguments.file}: {error}"), file=sys.stderr)
         return 1
-    for warning in save(snapped.design, output) if output else ():
+    warnings = save(snapped.design, output) if output else ()
+    for warning in warnings:
         print(printable(f"{output}: {warning}"), file=sys.stderr)
     if arguments.json:
         moves = {"moved": int((snapped.moves > 0).sum()), "largest_move": float(snapped.moves.max())}
-        print(json.dumps({"snapped": True, **moves, "kept": snapped.kept, "output": output and str(output)}))
+        written = {"warnings": warnings, "outputs": [str(output)] if output else []}
+        print(json.dumps({"snapped": True, **moves, "kept": snapped.kept, **written}))
     else:
         print(snapped.message)
         print(printable(f"Wrote {output}") if output else "Nothing was written; name a file with -o.")

@@ -196,9 +196,9 @@ def _applied(change: changes.Change, start: Outcome, symmetry: Symmetry) -> Outc
         case changes.Amend(amended, note):
             return Outcome(amended(start.design), start.selection, note)
         case changes.MoveImage(matrix):
-            if start.design.tracing is None:
+            if start.design._tracing is None:
                 raise InputError("there is no image to trace")
-            return replace(start, design=replace(start.design, tracing=start.design.tracing.moved(matrix)))
+            return replace(start, design=replace(start.design, _tracing=start.design._tracing.moved(matrix)))
     raise TypeError(f"{change!r} is no change to a design")
 
 

@@ -325,10 +325,10 @@ def _sheet_rows() -> Iterator[Command]:
         "Remove the image",
         "Sheet",
         help="Takes the image to trace out of the design.",
-        run=lambda e: e.commit(replace(e.design, tracing=None), "Remove the image"),
+        run=lambda e: e.commit(replace(e.design, _tracing=None), "Remove the image"),
     )
     for command in (place, remove):
-        needing = replace(command, enabled=lambda e: e.design.tracing is not None)
+        needing = replace(command, enabled=lambda e: e.design._tracing is not None)
         yield replace(needing, group="image", refusal="there is no image to trace")
 
 

@@ -3,7 +3,7 @@
     event -> sheet point -> tool or command -> new Design -> one notification -> views redraw
 
 A view subscribes, keeps the values that it last drew, and redraws those that are no longer the same object:
-`design.pattern`, `design.guides`, `design.tracing`, `selection`, `preview`, `hover`, `violations`, `snap`,
+`design.pattern`, `design.guides`, `design._tracing`, `selection`, `preview`, `hover`, `violations`, `snap`,
 `symmetry`, `pen`, `tool` and `options` are all frozen, and are replaced only when they change.
 """
 
@@ -341,19 +341,19 @@ class Editor:
             self.commit(replace(paper, scene=old.scene) if old.scene else paper, "Generate", live=True)
 
     def trace(self, data: bytes, name: str = "the file") -> None:
-        """Lays an image file's contents under the sheet, as `design.tracing`. `name` is for the message."""
+        """Lays an image file's contents under the sheet, as `design._tracing`. `name` is for the message."""
         with self._changing():
             try:
                 tracing = tracing_of(data, self.design.pattern)
             except InputError as error:
                 raise InputError(f"can't trace {name}: {error}") from None
-            self.commit(replace(self.design, tracing=tracing), "Trace an image")
+            self.commit(replace(self.design, _tracing=tracing), "Trace an image")
 
     def set_opacity(self, opacity: float) -> None:
         """Of the image, from 0 to 1. It is live, so that a slider's whole travel is one step."""
         with self._changing():
-            if tracing := self.design.tracing:
-                faded = replace(self.design, tracing=replace(tracing, opacity=opacity))
+            if tracing := self.design._tracing:
+                faded = replace(self.design, _tracing=replace(tracing, opacity=opacity))
                 self.commit(faded, "Image opacity", live=True)
 
     def undo(self) -> None:

@@ -80,7 +80,8 @@ def export_pattern(design: Design, paths: Sequence[Path], cutter: Cutter | None 
     if paths[0].suffix.lower() == ".fold":
         return Export(paths, lambda drafts, _: draft_fold(design._written_to(paths[0]), drafts[0]))
     return Export(
-        paths, lambda drafts, _: save(design, drafts[0], cutter=cutter, back=next(iter(drafts[1:]), None))
+        paths,
+        lambda drafts, _: save(design, drafts[0], cutter=cutter, back_file=next(iter(drafts[1:]), None)),
     )
 
 

@@ -299,7 +299,7 @@ class FlatControls:
             if last and last.model.design is first.design and last.model.state == state:
                 model = last.model
             else:
-                model = first.in_state(state, job.progress) if first.foldable else first
+                model = first.in_state(state, progress=job.progress) if first.foldable else first
             panel = xray(model, view) if side == "xray" else surface(model, view, front=side == "front")
             job.answer = FlatPicture(model, side, panel)
 

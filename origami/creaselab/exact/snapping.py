@@ -21,7 +21,7 @@ from creaselab.exact.projection import NEARLY_EXACT, Equations, project
 from creaselab.exact.regularities import REACHES, WIDEST_MISS, Angles, planar
 from creaselab.flat.reflection import Complexes, folds, reflect
 from creaselab.flat.solver import Poll
-from creaselab.formats.patterns import load
+from creaselab.formats.patterns import as_design
 from creaselab_mesh.arrays import Bools, Floats
 from creaselab_mesh.audit import audit
 from creaselab_mesh.errors import InputError
@@ -50,7 +50,7 @@ UNMOVED, CLOSED_GAP = 1e-12, 1e-8
 
 
 class NotDriftError(InputError):
-    """A fault that a small move can't mend."""
+    """A fault that a small move can't mend. `position` is its place on the pattern."""
 
     def __init__(self, position: Sequence[float], cause: str) -> None:
         x, y = (float(value) + 0.0 for value in position)
@@ -68,6 +68,10 @@ class Snapped:
     """(V,) how far each vertex went, in the pattern's unit."""
     kept: tuple[str, ...]
     """What nearly held besides the angle rules, and took a further move to make exact."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """A picture of the mended pattern, for Jupyter."""
+        return self.design._repr_png_()
 
     @property
     def message(self) -> str:
@@ -90,15 +94,12 @@ def snap(
 ) -> Snapped:
     """Moves the vertices as little as makes Kawasaki's theorem, and what else nearly holds, exact.
 
-    Raises `InputError`, with the place, if a vertex would move by more than the share `limit` of the sheet's
+    Raises `NotDriftError` if a vertex would move by more than the share `limit` of the sheet's
     size, or if `check` would still find a fault. `progress` may raise an exception to cancel.
     """
     if not isinstance(limit, Real) or not 0 < float(limit) <= 1:
         raise InputError(f"limit: must be a share of the sheet's size above 0 and up to 1, not {limit!r}")
-    if isinstance(design, str | os.PathLike):
-        design = load(design)
-    if not isinstance(design, Design):
-        raise InputError(f"snap needs a Design or a path, not {type(design).__name__}")
+    design = as_design(design, "snap")
     pattern = design.pattern
     refuse_any([fault for fault in violations(pattern) if fault.rule in ("odd-degree", "maekawa")])
     fit = Fit(pattern, limit, progress or (lambda _: None))

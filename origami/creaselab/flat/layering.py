@@ -15,7 +15,7 @@ from creaselab.flat.conflicts import misfit
 from creaselab.flat.model import FlatModel, check_state_number
 from creaselab.flat.reflection import reflect
 from creaselab.flat.solver import NO_PAIRS, LayerSolver, Outcome, Poll, loosest_tolerance
-from creaselab.formats.patterns import load
+from creaselab.formats.patterns import as_design
 from creaselab_mesh.arrays import Ints
 from creaselab_mesh.errors import InputError
 
@@ -32,7 +32,7 @@ def layers(
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Callable[[float], None] | None = None,
 ) -> FlatModel:
-    """Folds every mountain, valley and unassigned crease flat, and finds an order for the layers.
+    """Folds every mountain, valley and free hinge flat, and finds an order for the layers.
 
     `count` also counts the states, as does asking for any `state` but the first. Searching and counting stop
     after `time_limit` seconds. `progress` is told roughly what share is done, and may raise an exception to
@@ -41,14 +41,11 @@ def layers(
     check_state_number(state)
     if not isinstance(time_limit, Real) or not time_limit >= 0:
         raise InputError(f"time-limit: must be 0 or more seconds, not {time_limit!r}")
-    if isinstance(design, str | os.PathLike):
-        design = load(design)
-    if not isinstance(design, Design):
-        raise InputError(f"layers needs a Design or a path, not {type(design).__name__}")
+    design = as_design(design, "layers")
     started = time.perf_counter()
     model = fold_flat(design, count=count or state > 1, time_limit=time_limit, progress=progress)
     if model.states:
-        model = model.in_state(state, progress)
+        model = model.in_state(state, progress=progress)
     return replace(model, solve_seconds=time.perf_counter() - started)
 
 

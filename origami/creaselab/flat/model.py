@@ -55,13 +55,13 @@ class FlatModel:
         return self._solver.overlaps
 
     @property
-    def reflection(self) -> Reflection:
-        """Each face's motion. Not public."""
+    def _reflection(self) -> Reflection:
+        """Each face's motion."""
         return self._solver.reflection
 
     @property
-    def tolerance(self) -> float:
-        """The share of the sheet's size by which paper must overlap to count. Not public."""
+    def _tolerance(self) -> float:
+        """The share of the sheet's size by which paper must overlap to count."""
         return self._solver.tolerance
 
     @cached_property
@@ -80,8 +80,8 @@ class FlatModel:
         return self._solver.orders(self._outcome.literals)
 
     @cached_property
-    def cells(self) -> Cells:
-        """The regions that the folded edges enclose, and the stack of faces over each. Not public."""
+    def _cells(self) -> Cells:
+        """The regions that the folded edges enclose, and the stack of faces over each."""
         solver = self._solver
         polygons, points = regions_of(solver.reflection)
         starts, faces = solver.stacks(self._outcome, points, lambda: None)
@@ -93,7 +93,7 @@ class FlatModel:
         return tuple(self._solver.stacks(self._outcome, np.array([[x, y]], float), lambda: None)[1].tolist())
 
     def assigned(self) -> Design:
-        """The design with each unassigned crease as the mountain or valley that it is in this state."""
+        """The design with each free hinge as the mountain or valley that it is in this state."""
         self._require_order()
         pattern = self.design.pattern
         free = np.flatnonzero(folds(pattern) & (pattern.assignments == "U"))
@@ -105,7 +105,7 @@ class FlatModel:
         letters[free], angles[free] = np.where(valleys, "V", "M"), np.where(valleys, math.pi, -math.pi)
         return replace(self.design, pattern=replace(pattern, assignments=letters, angles=angles))
 
-    def in_state(self, state: int, progress: Callable[[float], None] | None = None) -> FlatModel:
+    def in_state(self, state: int, *, progress: Callable[[float], None] | None = None) -> FlatModel:
         """The same model in another state, from 1 to `states`. They must have been counted."""
         check_state_number(state)
         self._require_order()

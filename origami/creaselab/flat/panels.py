@@ -50,7 +50,7 @@ def surface(model: FlatModel, view: View, *, front: bool) -> Panel:
 
     Each cell shows the face at the end of its own stack, so the faces need no order as a whole.
     """
-    cells, pattern = model.cells, model.design.pattern
+    cells, pattern = model._cells, model.design.pattern
     faces = cells.tops if front else cells.bottoms
     mirror = np.array([1 if front else -1, 1])
     polygons = shapely.transform(cells.polygons, lambda points: points * mirror)
@@ -69,7 +69,7 @@ def surface(model: FlatModel, view: View, *, front: bool) -> Panel:
 
 def xray(model: FlatModel, view: View) -> Panel:
     """The more layers, the darker."""
-    cells, background = model.cells, parse_colour(view.background)
+    cells, background = model._cells, parse_colour(view.background)
     ink = PALE_XRAY_INK if is_dark(background) else XRAY_INK
     counts = np.diff(cells.starts)
     shades = np.round(XRAY_SHADES * np.sqrt((counts - 1) / max(counts.max() - 1, 3))).astype(int)
@@ -80,7 +80,7 @@ def xray(model: FlatModel, view: View) -> Panel:
         )
         for shade, shape in merged(cells.polygons, shades).items()
     ]
-    segments, edges = folded_edges(model.reflection)
+    segments, edges = folded_edges(model._reflection)
     step = GRID * model.design.pattern.size
     drawn = segments[model.design.pattern.assignments[edges] != "J"]
     lines = [Lines(distinct_segments(np.round(drawn / step)) * step, ink, HAIRLINE)] if view.creases else []

@@ -56,12 +56,12 @@ class Stacker:
         none = np.empty((0, 3), np.intp)
         if (model := self._model(mesh, positions, percent)) is None:
             return none
-        corners = folded_triangles(model.reflection, mesh)
+        corners = folded_triangles(model._reflection, mesh)
         if misfit_of(corners * mesh.scale, positions[mesh.triangles]) > STACK_SLACK * mesh.diagonal:
             return none
         if boxes_meeting(corners.min(axis=1), corners.max(axis=1)) > MOST_TRIANGLE_PAIRS:
             return none
-        pairs = overlapping((corners - corners[0, 0]) / model.design.pattern.size, model.tolerance)
+        pairs = overlapping((corners - corners[0, 0]) / model.design.pattern.size, model._tolerance)
         faces = mesh.pattern_faces[pairs]
         over, under = (find_pairs(model.orders, each) >= 0 for each in (faces, faces[:, ::-1]))
         return np.column_stack([pairs, np.where(over == model.front_up[faces[:, 1]], 1, -1)])[over | under]
@@ -163,7 +163,7 @@ def layers_of(model: FlatModel, mesh: Triangulation) -> Layers:
 
 def patches_of(model: FlatModel, mesh: Triangulation, levels: Floats) -> Patches | None:
     """The parts of the outermost faces that their levels would hide, from above and from below."""
-    cells, corners = model.cells, folded_triangles(model.reflection, mesh)
+    cells, corners = model._cells, folded_triangles(model._reflection, mesh)
     depths, triangles = np.diff(cells.starts), np.asarray(shapely.polygons(corners))
     found = []
     for way, outermost in ((1, cells.tops), (-1, cells.bottoms)):

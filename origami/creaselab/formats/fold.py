@@ -101,7 +101,7 @@ def _scene_keys(design: Design) -> Json:
 
 
 def _tracing_keys(design: Design) -> Json:
-    if (tracing := design.tracing) is None:
+    if (tracing := design._tracing) is None:
         return {}
     placing = {"corners": tracing.corners.ravel().tolist(), "opacity": tracing.opacity}
     return {TRACING_KEY: {**placing, "image": base64.b64encode(tracing.image).decode()}}
@@ -119,7 +119,7 @@ def _mesh_keys(pattern: Pattern) -> Json:
 
 
 def _extra_keys(design: Design) -> tuple[Json, list[str]]:
-    if not (extras := design.extras):
+    if not (extras := design._extras):
         return {}, []
     keys, lost = carry_keys(extras, design.pattern)
     frames = [dict(frame) for frame in extras.frames]

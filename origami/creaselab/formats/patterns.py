@@ -86,6 +86,15 @@ def load(
     return design._read_from(path)
 
 
+def as_design(given: Design | str | os.PathLike[str], caller: str) -> Design:
+    """For the functions that take a design or its path."""
+    if isinstance(given, str | os.PathLike):
+        return load(given)
+    if not isinstance(given, Design):
+        raise InputError(f"{caller} needs a Design or a path, not {type(given).__name__}")
+    return given
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():

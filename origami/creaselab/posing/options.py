@@ -46,7 +46,8 @@ class Overrides:
         new = self.over(own, [bone.name for bone in rig.bones])
         bones = zip(rig.bones, new.flexes, new.torques, strict=True)
         return Rig(
-            tuple(replace(bone, flex=flex, torque=torque) for bone, flex, torque in bones), new.rest_angle
+            tuple(replace(bone, flex=flex, torque=torque) for bone, flex, torque in bones),
+            rest_angle=new.rest_angle,
         )
 
 

@@ -107,6 +107,7 @@ class Posed(FrozenArrays):
 
     @property
     def triangles(self) -> Ints:
+        """(T, 3) indices into `positions`."""
         return self._player.figure.skin.triangles
 
     @property

@@ -17,7 +17,7 @@ from creaselab.backends import Backend, run_on
 from creaselab.contact_routes import Routed, fold_with_contact, without_crossings
 from creaselab.design import Design
 from creaselab.folding import check_options, part_of, percents_for, sheet_of
-from creaselab.formats.patterns import load
+from creaselab.formats.patterns import as_design
 from creaselab.formats.readers.gltf.figure import read_figure
 from creaselab.model import Model, model_of
 from creaselab.posing.options import FlexOption, Overrides, TorqueOption
@@ -102,7 +102,7 @@ def pose(
 
     if not isinstance(source, Design):
         refuse_bare_mesh(Path(source))
-    design = source if isinstance(source, Design) else load(source)
+    design = as_design(source, "pose")
     try:
         if animation is not None:
             raise InputError("a design has no animations to choose from")

@@ -76,7 +76,7 @@ class View:
 
     def _check_angles(self) -> None:
         if not isinstance(self.roll, Real) or not math.isfinite(self.roll):
-            raise InputError(f"view: the roll must be a number of degrees, not {self.roll!r}")
+            raise InputError(f"roll: must be a number of degrees, not {self.roll!r}")
         if self.azimuth is None and self.elevation is None:
             return
         for name in ("azimuth", "elevation"):

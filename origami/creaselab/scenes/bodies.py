@@ -63,7 +63,7 @@ def parameters(value: Any) -> Parameters:
 class Stock(Table):
     """A named material, and the constants that differ from it."""
 
-    SHORT = "name"
+    _SHORT = "name"
     name: str | None = key(choice(*MATERIALS))
     thickness: float | None = key(positive(units.LENGTH))
     grammage: float | None = key(positive(units.GRAMMAGE))
@@ -74,13 +74,13 @@ class Stock(Table):
     @classmethod
     def of(cls, given: Any) -> Stock:
         if isinstance(given, Material):
-            given = {name: getattr(given, name) for name in cls.declared() if name != "name"}
+            given = {name: getattr(given, name) for name in cls._declared() if name != "name"}
         if isinstance(given, str) and given.lower() in FABRICS:
             raise InputError(f"this is a fabric; write fabric = {given!r}")
-        return super().of(given)
+        return super()._of(given)
 
     def material(self, otherwise: Material) -> Material:
-        constants = {name: getattr(self, name) for name in self.given() if name != "name"}
+        constants = {name: getattr(self, name) for name in self._given() if name != "name"}
         return replace(MATERIALS[self.name] if self.name else otherwise, **constants)
 
 
@@ -102,8 +102,8 @@ class Body(Table):
     face_of: str | None = key(text)
     extrude: float | None = key(positive(units.LENGTH))
     size: float | None = key(positive(units.LENGTH))
-    material: Stock | None = key(Stock.of)
-    fabric: Weave | None = key(Weave.of)
+    material: Stock | None = key(Stock._of)
+    fabric: Weave | None = key(Weave._of)
     bending: Literal["accurate", "quick"] = key(choice("accurate", "quick"), "accurate")
     membrane: Literal["elastic", "arap", "bars"] = key(choice("elastic", "arap", "bars"), "elastic")
     bar_stiffness: float | None = key(positive(units.FORCE))
@@ -118,34 +118,34 @@ class Body(Table):
     mesh_angle: float = key(quantity(units.ANGLE), 0.0)
     position: Vector = key(vector(units.LENGTH), (0.0, 0.0, 0.0))
     rotation: Vector = key(vector(units.ANGLE), (0.0, 0.0, 0.0))
-    wrap: Wrap | None = key(Wrap.of)
+    wrap: Wrap | None = key(Wrap._of)
 
     @property
     def is_solid(self) -> bool:
         return bool(self.solid or self.extrude)
 
-    def check(self) -> None:
-        self.one_of(*self.SHAPES, needed=False)
-        self.one_of("solid", "extrude", needed=False)
-        self.only_if(self.generate, "with generate", "parameters")
-        self.only_if(self.face, "with face", "face_of")
-        self.only_if(self.extrude, "with extrude", "face")
+    def _check(self) -> None:
+        self._one_of(*self.SHAPES, needed=False)
+        self._one_of("solid", "extrude", needed=False)
+        self._only_if(self.generate, "with generate", "parameters")
+        self._only_if(self.face, "with face", "face_of")
+        self._only_if(self.extrude, "with extrude", "face")
         sized = self.pattern or self.generate or self.mesh or self.solid
-        self.only_if(sized, "with pattern, generate, mesh or solid", "size")
-        self.one_of("fabric", "material", needed=False)
-        self.one_of("fabric", "membrane", needed=False)
-        self.one_of("mesh", "extrude", needed=False)
-        self.one_of("mesh", "mesh_angle", needed=False)
-        self.only_if(self.is_solid, "for a solid", "density")
-        self.only_if(not self.is_solid, "for a sheet", "material", "membrane", "fabric", "bending", "wrap")
-        self.only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
+        self._only_if(sized, "with pattern, generate, mesh or solid", "size")
+        self._one_of("fabric", "material", needed=False)
+        self._one_of("fabric", "membrane", needed=False)
+        self._one_of("mesh", "extrude", needed=False)
+        self._one_of("mesh", "mesh_angle", needed=False)
+        self._only_if(self.is_solid, "for a solid", "density")
+        self._only_if(not self.is_solid, "for a sheet", "material", "membrane", "fabric", "bending", "wrap")
+        self._only_if(not self.solid, "for a sheet, or what is extruded", "mesh_angle")
         bars = self.membrane == "bars"
-        self.only_if(bars, "with membrane = 'bars'", "bar_stiffness", "panel_stiffness")
-        self.only_if(not bars, "for a mesh; bars lie along the pattern's edges", "mesh_size", "mesh_angle")
+        self._only_if(bars, "with membrane = 'bars'", "bar_stiffness", "panel_stiffness")
+        self._only_if(not bars, "for a mesh; bars lie along the pattern's edges", "mesh_size", "mesh_angle")
         if bars and not self.bar_stiffness:
             raise KeyFault("bar_stiffness", "bars need this key: their E A, such as '200 N'")
         arap = self.is_solid or self.membrane == "arap"
-        self.only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
+        self._only_if(arap, "for a solid, or with membrane = 'arap'", "stiffness", "psd")
         if self.generate:
             with under("parameters"):
                 object.__setattr__(self, "parameters", checked_parameters(self.generate, self.parameters))

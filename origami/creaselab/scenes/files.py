@@ -39,7 +39,7 @@ def load_scene(path: Path) -> Scene:
     with in_file(path):
         data = read_bytes(path)
         if path.suffix.lower() == ".toml" or _TOML_LINE.search(data):
-            scene = Scene.of(parse_toml(data))
+            scene = Scene._of(parse_toml(data))
             return scene._read_from(path)
     return replace(scene_of(load(path)), source=path)
 
@@ -81,15 +81,15 @@ def scene_of(design: Design) -> Scene:
 def as_data(value: Any) -> Any:
     """Dicts, lists, numbers and text, without the keys that have their defaults."""
     if isinstance(value, Table):
-        names = value.given()
+        names = value._given()
         data = {name: as_data(getattr(value, name)) for name in names}
         if isinstance(value, Body) and value.parameters:
             data["parameters"] = dict(data["parameters"])
         if isinstance(value, Scene):
             return {"version": value.version, **data}
-        return data[value.SHORT] if names == [value.SHORT] and value.SHORT == "name" else data
+        return data[value._SHORT] if names == [value._SHORT] and value._SHORT == "name" else data
     if isinstance(value, Design):
-        return json.loads(encode_fold(replace(value, extras=None, tracing=None))[0])
+        return json.loads(encode_fold(replace(value, _extras=None, _tracing=None))[0])
     if isinstance(value, tuple):
         return list(map(as_data, value))
     return (
@@ -109,7 +109,7 @@ def with_values(scene: Scene, values: Mapping[str, Any]) -> Scene:
             raise InputError(f"{name!r:.60} is not a key; write it as path.steps or bodies[0].size")
         steps = [int(index) if index else word for index, word in re.findall(r"\[(\d+)\]|(\w+)", name)]
         try:
-            scene = replace(Scene.of(with_value(scene, steps, value)), source=scene.source)
+            scene = replace(Scene._of(with_value(scene, steps, value)), source=scene.source)
         except LookupError:
             raise KeyFault(name, "the scene has no such entry") from None
     return scene
@@ -124,7 +124,7 @@ def with_value(holder: Any, steps: list[Any], value: Any) -> Any:
             raise LookupError(step)
         return [*holder[:step], with_value(holder[step], rest, value), *holder[step + 1 :]]
     if isinstance(holder, Table):
-        entries = {name: getattr(holder, name) for name in holder.given()}
+        entries = {name: getattr(holder, name) for name in holder._given()}
         if isinstance(holder, Body):
             entries["parameters"] = dict(holder.parameters)
     elif holder is None or isinstance(holder, dict):

@@ -60,66 +60,68 @@ def key(kind: Kind, default: Any = None) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    SHORT: ClassVar[str] = ""
+    """As in a named tuple, its own names begin with an underscore, leaving the plain ones to the keys."""
+
+    _SHORT: ClassVar[str] = ""
     """The key that a bare word stands for, where one is given in place of the table."""
 
     def __post_init__(self) -> None:
-        for name, declared in self.declared().items():
+        for name, declared in self._declared().items():
             if (value := getattr(self, name)) is not declared.default:
                 with under(name):
                     stored = declared.default if value is None else declared.metadata["kind"](value)
                     if stored is MISSING:
                         raise InputError("this key is needed")
                     object.__setattr__(self, name, stored)
-        self.check()
+        self._check()
 
-    def check(self) -> None:
+    def _check(self) -> None:
         """Refuses keys that don't go together."""
 
     @classmethod
-    def declared(cls) -> dict[str, Field[Any]]:
+    def _declared(cls) -> dict[str, Field[Any]]:
         return {each.name: each for each in fields(cls) if "kind" in each.metadata}
 
     @classmethod
-    def of(cls, given: Any) -> Self:
+    def _of(cls, given: Any) -> Self:
         """From a mapping with the keys of the file. This is also the table's kind."""
         if isinstance(given, cls):
             return given
-        if isinstance(given, str) and cls.SHORT:
-            given = {cls.SHORT: given}
+        if isinstance(given, str) and cls._SHORT:
+            given = {cls._SHORT: given}
         if not isinstance(given, Mapping):
             raise expected("a table", given)
-        declared = cls.declared()
+        declared = cls._declared()
         for name in given:
             if name not in declared:
                 raise KeyFault(str(name)[:60] or "''", f"there is no such key; {advice(str(name), declared)}")
         return cls(**{name: given.get(name) for name in declared})
 
-    def given(self, *names: str) -> list[str]:
+    def _given(self, *names: str) -> list[str]:
         """Those of the keys, or of all, that differ from their defaults."""
-        declared = self.declared()
+        declared = self._declared()
         return [name for name in names or declared if getattr(self, name) != declared[name].default]
 
-    def one_of(self, *names: str, needed: bool = True) -> None:
-        found = self.given(*names)
+    def _one_of(self, *names: str, needed: bool = True) -> None:
+        found = self._given(*names)
         if len(found) > 1:
             raise KeyFault(found[1], f"{CLASHING} {found[0]}")
         if needed and not found:
             raise InputError(f"one of these keys is needed: {', '.join(names)}")
 
-    def only_if(self, allowed: object, condition: str, *names: str) -> None:
-        for name in () if allowed else self.given(*names):
+    def _only_if(self, allowed: object, condition: str, *names: str) -> None:
+        for name in () if allowed else self._given(*names):
             raise KeyFault(name, f"{MEANINGLESS} {condition}")
 
-    def mapped(self, change: Callable[[Any], Any]) -> Self:
+    def _mapped(self, change: Callable[[Any], Any]) -> Self:
         """With `change` applied to every value at any depth, innermost first."""
 
         def visit(value: Any) -> Any:
             if isinstance(value, Table):
-                return value.mapped(change)
+                return value._mapped(change)
             return change(tuple(map(visit, value)) if type(value) is tuple else value)
 
-        changed: Self = change(replace(self, **{name: visit(getattr(self, name)) for name in self.given()}))
+        changed: Self = change(replace(self, **{name: visit(getattr(self, name)) for name in self._given()}))
         return changed
 
 

@@ -137,7 +137,7 @@ def own_scene(shape: Shape) -> Scene:
     names = (None, "", *(body.name for body in scene.bodies[:1]))
     creases = [crease for crease in scene.creases if crease.body in names]
     stitches = [each for each in scene.stitches if all(place.body in names for place in each.between)]
-    return Scene(creases=tuple(creases), stitches=tuple(stitches)).mapped(
+    return Scene(creases=tuple(creases), stitches=tuple(stitches))._mapped(
         lambda value: replace(value, body=shape.body.name) if isinstance(value, Place) else value
     )
 

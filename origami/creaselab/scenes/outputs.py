@@ -205,7 +205,7 @@ def check_not_read(scene: Scene, stale: list[Path]) -> None:
             )
         return value
 
-    scene.mapped(checked)
+    scene._mapped(checked)
 
 
 def read_report(folder: Path) -> dict[str, Any] | None:

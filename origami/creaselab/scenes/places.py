@@ -62,7 +62,7 @@ def point_or_all(value: Any) -> Point | str:
 class Place(Table):
     """Points, a line or an area of one body, by its sheet coordinates."""
 
-    SHORT = "edge"
+    _SHORT = "edge"
     FORMS = ("at", "along", "edge", "within", "face")
 
     body: str | None = key(text)
@@ -79,11 +79,11 @@ class Place(Table):
     @property
     def form(self) -> str:
         """The key that gives the place, or empty."""
-        return next(iter(self.given(*self.FORMS)), "")
+        return next(iter(self._given(*self.FORMS)), "")
 
     @property
     def dimensions(self) -> int:
         return 0 if self.at else 1 if self.along or self.edge else 2
 
-    def check(self) -> None:
-        self.one_of(*self.FORMS)
+    def _check(self) -> None:
+        self._one_of(*self.FORMS)

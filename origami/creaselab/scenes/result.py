@@ -20,7 +20,7 @@ from creaselab_mesh.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """Lengths are in metres, forces in newtons, energies in joules and angles in degrees."""
+    """What `run` returns, in metres, newtons, joules and degrees."""
 
     scene: Scene = field(repr=False)
     report: Mapping[str, Any]
@@ -34,6 +34,7 @@ class Result:
 
     @property
     def converged(self) -> bool:
+        """Whether every stage got to its end. If not, the report has the `reason`."""
         return bool(self.report["converged"])
 
     @cached_property

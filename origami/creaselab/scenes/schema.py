@@ -77,12 +77,12 @@ class Crease(Place):
     angle: float | None = key(quantity(units.ANGLE, -180, 180))
     stiffness: float | None = key(quantity(units.CREASE_STIFFNESS, 0))
 
-    def check(self) -> None:
-        self.one_of(*self.FORMS, needed=False)
-        self.only_if(False, "for a solid, which has no creases", "side")
-        self.only_if(False, "for a border, which is no crease", "edge")
-        self.only_if(self.along, "with along", "draw")
-        if not self.given("angle", "stiffness", "draw"):
+    def _check(self) -> None:
+        self._one_of(*self.FORMS, needed=False)
+        self._only_if(False, "for a solid, which has no creases", "side")
+        self._only_if(False, "for a border, which is no crease", "edge")
+        self._only_if(self.along, "with along", "draw")
+        if not self._given("angle", "stiffness", "draw"):
             raise InputError("one of these keys is needed: angle, stiffness")
 
 
@@ -90,20 +90,20 @@ class Crease(Place):
 class Stitch(Table):
     """Joins points to points, a line to a line, or an area to what lies against it."""
 
-    between: tuple[Place, Place] = key(several(Place.of, 2, 2), MISSING)
+    between: tuple[Place, Place] = key(several(Place._of, 2, 2), MISSING)
     kappa: float | None = key(positive(units.FORCE_PER_LENGTH))
     """Of each pair. By default, as stiff as the softer of the two bodies."""
     rest_length: float = key(quantity(units.LENGTH, 0), 0.0)
     spacing: float | None = key(positive(units.LENGTH))
     reverse: bool = key(switch, False)
 
-    def check(self) -> None:
+    def _check(self) -> None:
         one, other = self.between
         if one.dimensions != other.dimensions:
             raise KeyFault("between", "both must be points, both lines, or both areas")
         if len(one.at or ()) != len(other.at or ()):
             raise KeyFault("between", "both must have the same number of points")
-        self.only_if(one.dimensions == 1, "between two lines", "spacing", "reverse")
+        self._only_if(one.dimensions == 1, "between two lines", "spacing", "reverse")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,11 +120,11 @@ class ScenePin(Place):
     """Ties the vertices that a place has at the start to where they are then."""
 
     weight: float = key(quantity(units.SHARE, 0, 1), 1.0)
-    moves: tuple[Move, ...] = key(several(Move.of), ())
+    moves: tuple[Move, ...] = key(several(Move._of), ())
     until: float | None = key(positive(units.TIME))
 
-    def check(self) -> None:
-        super().check()
+    def _check(self) -> None:
+        super()._check()
         check_moves(self.moves)
 
 
@@ -140,11 +140,11 @@ class Load(Place):
     """By default -z, except that a pressure pushes on the surface."""
     plate: Literal["sliding", "glued"] | None = key(choice("sliding", "glued"))
 
-    def check(self) -> None:
-        super().check()
-        self.one_of("force", "force_per_length", "pressure", needed=False)
-        self.only_if(self.dimensions == 1, "on a line", "force_per_length")
-        self.only_if(self.dimensions == 2, "on an area", "pressure")
+    def _check(self) -> None:
+        super()._check()
+        self._one_of("force", "force_per_length", "pressure", needed=False)
+        self._only_if(self.dimensions == 1, "on a line", "force_per_length")
+        self._only_if(self.dimensions == 2, "on an area", "pressure")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +153,7 @@ class Assembly(Table):
 
     fold: float = key(quantity(units.SHARE, -1, 1), 1.0)
     steps: int = key(whole(1, MOST_STEPS), 10)
-    stand_on: Place | None = key(Place.of)
+    stand_on: Place | None = key(Place._of)
     """The model is then set down with this place level at z = 0, centred on the z axis."""
 
 
@@ -169,10 +169,10 @@ class LoadPath(Table):
     unload: bool = key(switch, False)
     """Goes back to the start afterwards."""
 
-    def check(self) -> None:
+    def _check(self) -> None:
         travels = self.control in ("displacement", "arc-length")
-        self.only_if(self.control == "fold", "with control = 'fold'", "fold")
-        self.only_if(travels, "with control = 'displacement' or 'arc-length'", "distance")
+        self._only_if(self.control == "fold", "with control = 'fold'", "fold")
+        self._only_if(travels, "with control = 'displacement' or 'arc-length'", "distance")
         if travels and not self.distance:
             raise KeyFault("distance", f"{self.control} control needs a distance to travel")
 
@@ -203,11 +203,11 @@ class SceneContact(Table):
 
 
 def contact_or_switch(value: Any) -> SceneContact | None:
-    return (SceneContact() if value else None) if isinstance(value, bool) else SceneContact.of(value)
+    return (SceneContact() if value else None) if isinstance(value, bool) else SceneContact._of(value)
 
 
 def two_places_or_switch(value: Any) -> tuple[Place, ...] | bool:
-    return several(Place.of, 2, 2)(value) if is_list(value) else switch(value)
+    return several(Place._of, 2, 2)(value) if is_list(value) else switch(value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,7 +222,7 @@ class Analysis(Table):
     def lines(self) -> tuple[Place, ...]:
         return () if isinstance(self.poisson_ratio, bool) else self.poisson_ratio
 
-    def check(self) -> None:
+    def _check(self) -> None:
         for number, place in enumerate(self.lines):
             if place.dimensions != 1 or place.edge == "all":
                 raise KeyFault(
@@ -241,28 +241,28 @@ class Scene(Table):
     version: int = key(whole(1, SCENE.version), SCENE.version)
     title: str = key(text, "")
     gravity: Vector | None = key(acceleration)
-    bodies: tuple[Body, ...] = key(several(Body.of), ())
-    creases: tuple[Crease, ...] = key(several(Crease.of), ())
-    stitches: tuple[Stitch, ...] = key(several(Stitch.of), ())
-    supports: tuple[Support, ...] = key(several(Support.of), ())
-    loads: tuple[Load, ...] = key(several(Load.of), ())
-    pins: tuple[ScenePin, ...] = key(several(ScenePin.of), ())
-    obstacles: tuple[Obstacle, ...] = key(several(Obstacle.of), ())
-    wind: Wind | None = key(Wind.of)
+    bodies: tuple[Body, ...] = key(several(Body._of), ())
+    creases: tuple[Crease, ...] = key(several(Crease._of), ())
+    stitches: tuple[Stitch, ...] = key(several(Stitch._of), ())
+    supports: tuple[Support, ...] = key(several(Support._of), ())
+    loads: tuple[Load, ...] = key(several(Load._of), ())
+    pins: tuple[ScenePin, ...] = key(several(ScenePin._of), ())
+    obstacles: tuple[Obstacle, ...] = key(several(Obstacle._of), ())
+    wind: Wind | None = key(Wind._of)
     remeshing: Remeshing | None = key(remeshing_or_switch)
-    assembly: Assembly = key(Assembly.of, Assembly())
-    path: LoadPath | None = key(LoadPath.of)
-    motion: Motion | None = key(Motion.of)
+    assembly: Assembly = key(Assembly._of, Assembly())
+    path: LoadPath | None = key(LoadPath._of)
+    motion: Motion | None = key(Motion._of)
     contact: SceneContact | None = key(contact_or_switch)
-    analysis: Analysis = key(Analysis.of, Analysis())
+    analysis: Analysis = key(Analysis._of, Analysis())
     source: Path | None = field(default=None, compare=False, repr=False)
     """The file that it was read from, for messages."""
 
     @classmethod
-    def of(cls, given: Any) -> Scene:
-        return super().of(SCENE.upgraded(given) if isinstance(given, Mapping) else given)
+    def _of(cls, given: Any) -> Scene:
+        return super()._of(SCENE.upgraded(given) if isinstance(given, Mapping) else given)
 
-    def check(self) -> None:
+    def _check(self) -> None:
         for table in ("bodies", "supports", "obstacles"):
             names = [each.name for each in getattr(self, table)]
             for number, name in enumerate(names):
@@ -270,15 +270,15 @@ class Scene(Table):
                     raise KeyFault(f"{table}[{number}].name", f"{name!r} is used twice")
         for number, body in enumerate(self.bodies[1:], 1):
             with under(f"bodies[{number}]"):
-                body.one_of(*Body.SHAPES)
+                body._one_of(*Body.SHAPES)
 
     @property
     def is_cloth(self) -> bool:
         """Whether it has a key that only a run of cloth knows."""
         return bool(
-            self.given("pins", "obstacles", "wind", "remeshing")
-            or any(body.given("fabric", "mesh", "wrap", "bending") for body in self.bodies)
-            or (self.motion and self.motion.given("sewing", "clearance"))
+            self._given("pins", "obstacles", "wind", "remeshing")
+            or any(body._given("fabric", "mesh", "wrap", "bending") for body in self.bodies)
+            or (self.motion and self.motion._given("sewing", "clearance"))
         )
 
     @staticmethod
@@ -302,12 +302,12 @@ class Scene(Table):
 
     def _read_from(self, path: Path) -> Scene:
         folder = path.resolve().parent
-        found = self.mapped(lambda value: (folder / value).resolve() if isinstance(value, Path) else value)
+        found = self._mapped(lambda value: (folder / value).resolve() if isinstance(value, Path) else value)
         return replace(found, source=path)
 
     def _written_to(self, path: Path) -> Scene:
         folder = path.resolve().parent
-        return self.mapped(lambda value: named_from(folder, value) if isinstance(value, Path) else value)
+        return self._mapped(lambda value: named_from(folder, value) if isinstance(value, Path) else value)
 
 
 def named_from(folder: Path, path: Path) -> Path:
@@ -316,10 +316,10 @@ def named_from(folder: Path, path: Path) -> Path:
 
 
 def scene_for_design(given: Any) -> Scene:
-    scene = Scene.of(given)
+    scene = Scene._of(given)
     for body in scene.bodies[:1]:
         with under("bodies[0]"):
-            body.only_if(
+            body._only_if(
                 body.mesh or body.solid, "for a further body; the first is the design itself", *Body.SHAPES
             )
     return scene

@@ -125,7 +125,7 @@ class Shape:
         return np.array([[one(axis, value) for axis, value in enumerate(point)] for point in points])
 
     def trace(self, place: Place) -> Trace:
-        place.only_if(self.body.is_solid, "on a solid", "side")
+        place._only_if(self.body.is_solid, "on a solid", "side")
         with under(place.form):
             if place.at:
                 points = self.metres(place.at)
@@ -198,9 +198,9 @@ def shapes_of(bodies: Sequence[Body]) -> list[Shape]:
     for number, body in enumerate(bodies):
         name = f"the body {body.name!r}" if body.name else f"bodies[{number}]" if bodies[1:] else "the body"
         with under(f"bodies[{number}]"):
-            body.one_of(*Body.SHAPES)
+            body._one_of(*Body.SHAPES)
             body = replace(body, name=body.name or f"bodies[{number}]")
-            with under(body.given(*Body.SHAPES)[0]):
+            with under(body._given(*Body.SHAPES)[0]):
                 shapes.append(face_shape(name, body, shapes) if body.face else own_shape(name, body))
     return shapes
 

@@ -334,7 +334,7 @@ class PaperRigging(Rigging):
         name = next(name for number in count(1) if (name := f"bone {number}") not in taken)
 
         def added(rig: Rig) -> Rig:
-            return self._long_enough(rig.add_bone(Bone(name, chain.head, tail, chain.parent)), tail)
+            return self._long_enough(rig.add_bone(Bone(name, chain.head, tail, parent=chain.parent)), tail)
 
         if self._edit("Add a bone", added):
             self.chain = Chain(tail, name)

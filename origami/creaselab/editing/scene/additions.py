@@ -33,7 +33,7 @@ def with_obstacle(design: Design, kind: str) -> Design:
     shapes = {"sphere": radius, "cylinder": (radius, 2 * radius), "box": (2 * radius,) * 3, "floor": True}
     depth = GAP * sheet.size + radius * (2 if kind == "floor" else 1)
     return with_added(
-        design, "obstacles", Obstacle.of({kind: shapes[kind], "position": _rounded(x, y, z - depth)})
+        design, "obstacles", Obstacle._of({kind: shapes[kind], "position": _rounded(x, y, z - depth)})
     )
 
 

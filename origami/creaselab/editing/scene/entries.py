@@ -47,7 +47,7 @@ def scene_in(design: Design) -> Scene:
 def with_scene(design: Design, scene: Scene) -> Design:
     """A scene that says nothing is no scene."""
     scene = replace(scene, bodies=()) if scene.bodies == (Body(),) else scene
-    kept = scene if scene.given() else None
+    kept = scene if scene._given() else None
     return design if kept == design.scene else replace(design, scene=kept)
 
 
@@ -85,7 +85,7 @@ def summary_of(table: Table) -> str:
     """Its place and its chief values, in a few words."""
     places = table.between if isinstance(table, Stitch) else (table,) if isinstance(table, Place) else ()
     words = [" to ".join(map(_place_in_words, places))]
-    for name, declared in table.declared().items():
+    for name, declared in table._declared().items():
         kind, value = declared.metadata["kind"], getattr(table, name)
         if (
             name in UNLISTED
@@ -93,7 +93,7 @@ def summary_of(table: Table) -> str:
             or (isinstance(table, Scene) and name in scene_tables())
         ):
             continue
-        if table.given(name) or name in ("hold", "control"):
+        if table._given(name) or name in ("hold", "control"):
             label, text = name.replace("_", " "), written(value, kind)
             is_telling = name in (
                 "hold",
@@ -123,7 +123,7 @@ def with_entry(design: Design, address: Address, table: Table | None) -> Design:
     """
     scene = scene_in(design)
     if address == WHOLE:
-        return with_scene(design, Scene.of(table or {}))
+        return with_scene(design, Scene._of(table or {}))
     value: Any = table
     if address.number is not None:
         old = getattr(scene, address.key)
@@ -151,7 +151,7 @@ def _renamed(scene: Scene, old: str, body: Table | None) -> Scene:
         change: dict[str, Any] = {key: new or None}
         return replace(value, **change)
 
-    return scene.mapped(follow) if old and old != new else scene
+    return scene._mapped(follow) if old and old != new else scene
 
 
 def with_added(design: Design, key: str, table: Table) -> Design:
@@ -164,6 +164,6 @@ def with_added(design: Design, key: str, table: Table) -> Design:
 def with_table(design: Design, key: str) -> Design:
     """With one of the `absent_tables`."""
     table = scene_tables()[key]
-    needed, declared = needed_values(design), table.declared()
+    needed, declared = needed_values(design), table._declared()
     given = {name: needed[name] for name in needed if name in declared and declared[name].default is MISSING}
-    return with_entry(design, Address(key), table.of(given))
+    return with_entry(design, Address(key), table._of(given))

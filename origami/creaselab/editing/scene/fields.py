@@ -101,8 +101,8 @@ def dimension_of(kind: Kind) -> Dimension | None:
 
 def rows_of(table: Table, material: Material) -> Iterator[Row]:
     """`material` is what a body is made of unless it says otherwise."""
-    for name, declared in table.declared().items():
-        kind, value, is_given = declared.metadata["kind"], getattr(table, name), bool(table.given(name))
+    for name, declared in table._declared().items():
+        kind, value, is_given = declared.metadata["kind"], getattr(table, name), bool(table._given(name))
         if isinstance(table, schema.Scene) and name in (*scene_tables(), "version", "title"):
             continue
         if not is_given and (name in PLACED_BY_TOOLS or not has_meaning(table, name)):
@@ -125,9 +125,9 @@ def _inner_rows(name: str, inner: type[Table], value: Table | None, material: Ma
         actual = value.material(material) if isinstance(value, Stock) else material
     elif isinstance(value, Weave):
         actual = value.fabric
-    for part, declared in list(inner.declared().items())[: None if value or actual else 1]:
+    for part, declared in list(inner._declared().items())[: None if value or actual else 1]:
         usual = getattr(actual, part, None if declared.default is MISSING else declared.default)
-        given = getattr(value, part) if value and value.given(part) else None
+        given = getattr(value, part) if value and value._given(part) else None
         yield _row((name, part), declared.metadata["kind"], given, usual)
 
 
@@ -144,11 +144,11 @@ def _row(key: Key, kind: Kind, value: Any, usual: Any) -> Row:
 
 def has_meaning(table: Table, name: str) -> bool:
     """Asks the table's own check whether it would take a value there, once its rivals gave way."""
-    trial, declared = copy.copy(table), table.declared()
+    trial, declared = copy.copy(table), table._declared()
     object.__setattr__(trial, name, object())
     for _ in declared:
         try:
-            trial.check()
+            trial._check()
         except KeyFault as fault:
             if not fault.cause.startswith(CLASHING):
                 return not (fault.key == name and fault.cause.startswith(MEANINGLESS))
@@ -191,11 +191,11 @@ def _written(value: Any, dimension: Dimension | None) -> str:
             return f"{value.value + 0.0:.6g} {value.unit}"
         case tuple():
             return f"[{', '.join(_written(each, dimension) for each in value)}]"
-        case Table() if value.given() == [value.SHORT]:
-            return str(getattr(value, value.SHORT))
+        case Table() if value._given() == [value._SHORT]:
+            return str(getattr(value, value._SHORT))
         case Table():
             kinds = {each.name: each.metadata.get("kind", str) for each in fields(value)}
-            pairs = (f"{n} = {_written(getattr(value, n), dimension_of(kinds[n]))}" for n in value.given())
+            pairs = (f"{n} = {_written(getattr(value, n), dimension_of(kinds[n]))}" for n in value._given())
             return f"{{{', '.join(pairs)}}}"
         case dict():
             return f"{{{', '.join(f'{name} = {_written(each, None)}' for name, each in value.items())}}}"
@@ -260,7 +260,7 @@ def with_typed(
 
     `needed` has a value for each key that another may call for.
     """
-    kind = table.declared()[row.key[0]].metadata["kind"]
+    kind = table._declared()[row.key[0]].metadata["kind"]
     value: Any = typed
     if isinstance(typed, str):
         is_plain = kind in (keys.text, keys.file) or row.is_closed
@@ -268,10 +268,10 @@ def with_typed(
     given: dict[str, Any] = with_value(table, list(row.key), value)
     name, inner = row.key[0], table_of(kind)
     if inner and row.key[1:] and value is None:
-        is_first = inner is not Stock and row.key[1] == next(iter(inner.declared()))
+        is_first = inner is not Stock and row.key[1] == next(iter(inner._declared()))
         given[name] = None if is_first or all(each is None for each in given[name].values()) else given[name]
     try:
-        return table.of(given), []
+        return table._of(given), []
     except KeyFault as fault:
         is_missing = fault.key in needed and fault.key != name
         if not (is_missing or fault.cause.startswith((MEANINGLESS, CLASHING))):
@@ -279,12 +279,12 @@ def with_typed(
         others = [other for other in given if other != name and other not in PLACED_BY_TOOLS]
         extras = [
             {},
-            *({key: each} for key, each in needed.items() if key in table.declared() and key not in given),
+            *({key: each} for key, each in needed.items() if key in table._declared() and key not in given),
         ]
         for count, added in itertools.product(range(MOST_CLEARED + 1), extras):
             for dropped in itertools.combinations(others, count):
                 with suppress(InputError):
-                    return table.of({n: v for n, v in given.items() if n not in dropped} | added), list(
+                    return table._of({n: v for n, v in given.items() if n not in dropped} | added), list(
                         dropped
                     )
         raise

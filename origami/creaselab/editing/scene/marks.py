@@ -97,7 +97,7 @@ def marks_of(scene: Scene, shapes: Sequence[Shape]) -> list[Mark]:
 def _places_in(table: Table) -> list[Place]:
     if isinstance(table, Place | Scene):
         return [table] if isinstance(table, Place) else []
-    values = (getattr(table, name) for name in table.given())
+    values = (getattr(table, name) for name in table._given())
     held = (each for value in values for each in (value if isinstance(value, tuple) else (value,)))
     return [each for each in held if isinstance(each, Place)]
 
@@ -155,7 +155,7 @@ def kept_on_paper(scene: Scene, shape: Shape, move: Callable[[Floats], Floats] |
                 return moved_place(value, shape, move or np.array)
         return value
 
-    return scene.mapped(keep)
+    return scene._mapped(keep)
 
 
 def with_scene_kept(old: Design, new: Design) -> tuple[Design, str]:

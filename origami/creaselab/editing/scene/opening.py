@@ -28,7 +28,7 @@ from creaselab_mesh.planarize import planarize
 
 
 def read_scene(path: Path, data: bytes) -> Design:
-    return design_of(Scene.of(parse_toml(data))._read_from(path))
+    return design_of(Scene._of(parse_toml(data))._read_from(path))
 
 
 def design_of(scene: Scene) -> Design:
@@ -37,7 +37,7 @@ def design_of(scene: Scene) -> Design:
     body, shape = scene.bodies[0], shapes_of(scene.bodies[:1])[0]
     if not shape.design:
         return with_scene(replace(_outline_of(shape), title=scene.title), replace(scene, title=""))
-    design, own = _own_design(shape), own_scene(shape).mapped(lambda value: _on(body.name or None, value))
+    design, own = _own_design(shape), own_scene(shape)._mapped(lambda value: _on(body.name or None, value))
     corner = shape.box[0] * (1, 1, 0)
     if corner.any():
         # An outline's coordinates are as written, but a pattern's count from its lower left.
@@ -99,9 +99,11 @@ def standing_alone(design: Design) -> Scene:
 def stock_of(body: Body, design: Design) -> Stock:
     material = body.material.material(design.material) if body.material else design.material
     if (named := MATERIALS.get(material.name)) is None:
-        return Stock.of(material)
-    constants = {name: getattr(material, name) for name in Stock.declared()}
-    return Stock.of({n: value for n, value in constants.items() if n == "name" or value != getattr(named, n)})
+        return Stock._of(material)
+    constants = {name: getattr(material, name) for name in Stock._declared()}
+    return Stock._of(
+        {n: value for n, value in constants.items() if n == "name" or value != getattr(named, n)}
+    )
 
 
 def example_scenes() -> list[Path]:

@@ -111,7 +111,7 @@ class Player:
     def has(self, key: str) -> bool:
         """Whether the scene that is shown has this key."""
         scene = self.run.scene if self.run and self.shows_run else self._design.scene
-        return bool(scene and scene.given(key))
+        return bool(scene and scene._given(key))
 
     @property
     def is_settled(self) -> bool:

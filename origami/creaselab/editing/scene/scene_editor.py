@@ -66,7 +66,7 @@ class SceneEditor:
     @property
     def can_delete(self) -> bool:
         """A table that every scene has goes back to its defaults."""
-        return self.chosen not in (WHOLE, OWN_BODY) and bool(self.entries[WHOLE].given(self.chosen.key))
+        return self.chosen not in (WHOLE, OWN_BODY) and bool(self.entries[WHOLE]._given(self.chosen.key))
 
     @property
     def can_reverse(self) -> bool:

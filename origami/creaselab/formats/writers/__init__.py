@@ -38,14 +38,14 @@ def save(
     path: str | os.PathLike[str],
     *,
     cutter: Cutter | None = None,
-    back: str | os.PathLike[str] | None = None,
+    back_file: str | os.PathLike[str] | None = None,
 ) -> tuple[str, ...]:
     """Writes the crease pattern in the format that the suffix names. A failure leaves any old file whole.
 
-    With a `cutter`, the file is a job for that machine, and `back` names a second file, mirrored, that
+    With a `cutter`, the file is a job for that machine, and `back_file` is a second one, mirrored, that
     scores the valleys from behind. Returns a warning for each thing that the file can't hold.
     """
-    paths = [Path(name) for name in (path, back) if name is not None]
+    paths = [Path(name) for name in (path, back_file) if name is not None]
     check_outputs(paths, cutter)
     try:
         contents, warnings = _encode(design, paths, cutter)
@@ -68,7 +68,7 @@ def check_outputs(paths: list[Path], cutter: Cutter | None) -> None:
     for back in paths[1:]:
         if cutter is None:
             raise InputError(f"{back}: a file for the back needs a cutter, laser or blade")
-        if cutter.perforate_mm:
+        if cutter.perforate:
             raise InputError(f"{back}: a perforation goes through, so it needs no file for the back")
         if back.resolve() == paths[0].resolve():
             raise InputError(f"{back}: the front and the back need a file each")

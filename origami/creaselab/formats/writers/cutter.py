@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Literal, get_args
 
 from creaselab_mesh.errors import InputError
 
 Tool = Literal["laser", "blade"]
-FINEST_PERFORATION_MM = 0.05
+FINEST_PERFORATION = 0.05e-3
 
 
 @dataclass(frozen=True)
@@ -19,19 +19,20 @@ class Cutter:
 
     tool: Tool = "laser"
     """A laser gets hairlines and the fewest lifts. A blade is lifted at the sharp corners of creases."""
-    perforate_mm: tuple[float, float] | None = None
-    """The dash and the gap, to cut creases through as dashes. Without them, creases are scored."""
+    _: KW_ONLY
+    perforate: tuple[float, float] | None = None
+    """The dash and the gap in metres, to cut creases through as dashes. Without them, creases are scored."""
 
     def __post_init__(self) -> None:
         if self.tool not in get_args(Tool):
             raise InputError(f"the cutter must be 'laser' or 'blade', not {self.tool!r}")
-        if self.perforate_mm is None:
+        if self.perforate is None:
             return
-        lengths: list[object] = list(self.perforate_mm) if isinstance(self.perforate_mm, tuple | list) else []
+        lengths: list[object] = list(self.perforate) if isinstance(self.perforate, tuple | list) else []
         numbers = [float(length) for length in lengths if isinstance(length, Real)]
-        if len(lengths) != 2 or sum(FINEST_PERFORATION_MM <= number < math.inf for number in numbers) != 2:
+        if len(lengths) != 2 or sum(FINEST_PERFORATION <= number < math.inf for number in numbers) != 2:
             raise InputError(
-                f"a perforation takes a dash and a gap of at least {FINEST_PERFORATION_MM} mm each, "
-                f"not {self.perforate_mm!r}"
+                f"a perforation takes a dash and a gap of at least {1000 * FINEST_PERFORATION:g} mm each, "
+                f"not {self.perforate!r} in metres"
             )
-        object.__setattr__(self, "perforate_mm", tuple(numbers))
+        object.__setattr__(self, "perforate", tuple(numbers))

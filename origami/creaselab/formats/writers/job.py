@@ -106,11 +106,11 @@ def _crease_layers(
         chosen = letters == crease.letter
         if not chosen.any():
             continue
-        if cutter.perforate_mm is None:
+        if cutter.perforate is None:
             paths = nearest_first(_joined(points, edges[chosen], SHARPEST_TURNS[cutter.tool]), np.zeros(2))
             layers[replace(crease, name=f"Score {crease.name}")] = paths
             continue
-        dash, gap = cutter.perforate_mm
+        dash, gap = (1000 * length for length in cutter.perforate)
         stretches, crowded = stretches_to_perforate(points, edges, chosen, gap)
         dashes, bare = perforate(nearest_first(stretches, np.zeros(2)), dash, gap)
         layers[replace(crease, name=f"Perforate {crease.name}")] = dashes

@@ -79,7 +79,7 @@ class Capacity:
             found.append("holds no folding steps")
         if design.scene:
             found.append("holds no stitches, supports or loads")
-        if design.tracing:
+        if design._tracing:
             found.append("holds no image to trace")
         return found
 
@@ -94,10 +94,10 @@ class Capacity:
 
 
 def _lost_extras(design: Design) -> list[str]:
-    if design.extras is None:
+    if design._extras is None:
         return []
-    names = [key for key in design.extras.keys if key not in _ROUTINE_KEYS]
-    names += ["file_frames"] * bool(design.extras.frames)
+    names = [key for key in design._extras.keys if key not in _ROUTINE_KEYS]
+    names += ["file_frames"] * bool(design._extras.frames)
     shown = ", ".join(map(repr, names[:KEYS_SHOWN])) + ", ..." * (len(names) > KEYS_SHOWN)
     return [f"holds none of the FOLD file's other keys ({shown})"] * bool(names)
 

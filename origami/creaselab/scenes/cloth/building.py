@@ -54,12 +54,12 @@ def check_keys(scene: Scene) -> None:
     if not scene.motion:
         raise KeyFault("motion", "cloth moves in time; add a [motion] table with a duration")
     without = "in a scene without fabric, mesh, wrap, bending, pins, obstacles, wind or remeshing"
-    scene.only_if(False, without, "loads", "path", "analysis")
+    scene._only_if(False, without, "loads", "path", "analysis")
     with under("assembly"):
-        scene.assembly.only_if(False, without, "steps", "stand_on")
+        scene.assembly._only_if(False, without, "steps", "stand_on")
     for key, body in numbered("bodies", scene.bodies):
         with under(key):
-            body.only_if(False, without, "solid", "extrude", "psd")
+            body._only_if(False, without, "solid", "extrude", "psd")
 
 
 def cloth_of(structure: Structure) -> tuple[Cloth, Moment, Floats | None]:

@@ -31,7 +31,7 @@ def fingerprint(scene: Scene) -> str:
 
 
 def scene_data(scene: Scene) -> dict[str, Any]:
-    data: dict[str, Any] = as_data(replace(scene, title="").mapped(named_by_contents))
+    data: dict[str, Any] = as_data(replace(scene, title="")._mapped(named_by_contents))
     del data["version"]
     return data
 

@@ -33,7 +33,7 @@ SHORTEST, LONGEST = 1 / 50, 1 / 8
 class Weave(Table):
     """A named fabric, and the constants that differ from it."""
 
-    SHORT = "name"
+    _SHORT = "name"
     name: str | None = key(choice(*FABRICS))
     grammage: float | None = key(quantity(units.GRAMMAGE, 1e-4, 1e3))
     stretch: float | None = key(quantity(units.FORCE_PER_LENGTH, 1e-3, 1e9))
@@ -42,7 +42,7 @@ class Weave(Table):
 
     @property
     def fabric(self) -> Fabric:
-        constants = {name: getattr(self, name) for name in self.given(*Fabric._fields)}
+        constants = {name: getattr(self, name) for name in self._given(*Fabric._fields)}
         return FABRICS[self.name or "cotton"]._replace(**constants)
 
 
@@ -88,15 +88,15 @@ class Obstacle(Table):
     position: Vector = key(vector(units.LENGTH), ORIGIN)
     rotation: Vector = key(vector(units.ANGLE), ORIGIN)
     friction: float = key(quantity(None, 0, 10), 0.4)
-    moves: tuple[Move, ...] = key(several(Move.of), ())
+    moves: tuple[Move, ...] = key(several(Move._of), ())
 
     @property
     def kind(self) -> str:
-        return self.given(*self.SHAPES)[0]
+        return self._given(*self.SHAPES)[0]
 
-    def check(self) -> None:
-        self.one_of(*self.SHAPES)
-        self.only_if(self.mesh, "with mesh", "size")
+    def _check(self) -> None:
+        self._one_of(*self.SHAPES)
+        self._only_if(self.mesh, "with mesh", "size")
         check_moves(self.moves)
 
 
@@ -133,10 +133,10 @@ class Remeshing(Table):
         longest = self.longest or max(LONGEST * size, self.shortest or 0)
         return self.shortest or min(SHORTEST * size, longest), longest
 
-    def check(self) -> None:
+    def _check(self) -> None:
         if self.shortest and self.longest and self.longest < self.shortest:
             raise KeyFault("longest", "this can't be less than shortest")
 
 
 def remeshing_or_switch(value: Any) -> Remeshing | None:
-    return (Remeshing() if value else None) if isinstance(value, bool) else Remeshing.of(value)
+    return (Remeshing() if value else None) if isinstance(value, bool) else Remeshing._of(value)

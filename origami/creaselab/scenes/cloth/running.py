@@ -182,7 +182,9 @@ class Scratch:
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
-def load_run(folder: str | os.PathLike[str], scene: Scene | str | os.PathLike[str] | None = None) -> Result:
+def load_run(
+    folder: str | os.PathLike[str], *, scene: Scene | str | os.PathLike[str] | None = None
+) -> Result:
     """Opens the frames that a run of cloth left in a folder, finished or not. Each is read when it is used.
 
     With a `scene`, frames that were not made from it as it is now are refused.
@@ -194,7 +196,7 @@ def load_run(folder: str | os.PathLike[str], scene: Scene | str | os.PathLike[st
             "Running the scene again mends it"
         )
     with in_file(cache / INDEX):
-        own = Scene.of(index.get("scene"))
+        own = Scene._of(index.get("scene"))
         check_keys(own)
     if scene is not None:
         scene = scene if isinstance(scene, Scene) else Scene.load(scene)

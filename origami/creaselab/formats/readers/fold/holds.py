@@ -37,7 +37,7 @@ def read_rig(document: Json) -> Rig:
     try:
         if not isinstance(keys, dict):
             raise InputError("expected an object with bones")
-        return Rig(entries(keys, "bones", read_bone), keys.get("restAngle") or "bind")
+        return Rig(entries(keys, "bones", read_bone), rest_angle=keys.get("restAngle") or "bind")
     except InputError as error:
         raise InputError(f"{RIG_KEY}: {error}") from None
 

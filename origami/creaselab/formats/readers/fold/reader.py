@@ -73,7 +73,7 @@ def read_fold(data: bytes, tolerance: float | None = None) -> Design:
         author=text_of(document.get("file_author")) or text_of(frame.keys.get("frame_author")),
         repairs=(*repairs, *mended),
         guides=read_guides(document),
-        extras=extras,
+        _extras=extras,
     )
     return with_paper(design, document, frame)
 

@@ -21,7 +21,7 @@ def with_tracing(design: Design, document: Json) -> Design:
     if (entry := document.get(TRACING_KEY)) is None:
         return design
     try:
-        return replace(design, tracing=read_tracing(entry))
+        return replace(design, _tracing=read_tracing(entry))
     except InputError as error:
         repair = Repair("dropped", f"The image to trace was left out: {error}.", place=TRACING_KEY)
         return replace(design, repairs=(*design.repairs, repair))
