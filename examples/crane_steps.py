@@ -27,7 +27,7 @@ crane = crane.fold_onto((0, 0), (0, 1), unfold=True, caption="Fold edge to edge,
 crane = crane.fold_onto((0, 0), (1, 0), unfold=True, caption="Crease the other way too.")
 crane = crane.rotate(-45, caption="Rotate the square, so that a corner points at you.")
 crane = crane.move_creases(
-    [Move([[(0.5, 0), (0.5, 1)], [(0, 0.5), (1, 0.5)]], -180), Move([(1, 0), (0, 1)], 180)],
+    [Move([[(0.5, 0.0), (0.5, 1.0)], [(0.0, 0.5), (1.0, 0.5)]], -180), Move([(1, 0), (0, 1)], 180)],
     hold=(0.2, 0.3),
     caption="Bring all the corners to the bottom one. This is the preliminary base.",
 )
