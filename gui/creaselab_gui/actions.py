@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenu, QToolBar, QToolButton, QWidget
 
 from creaselab.editing.commands import Command
@@ -23,6 +23,24 @@ ICON_SIZE = QSize(24, 24)
 BUTTON_PITCH, GROUP_GAP = 37, 16
 TALL_SCREEN = 900
 """Pixels. A lower screen gets the tools in three columns, not two."""
+
+
+class FittingBar(QToolBar):
+    """Takes the words off its buttons, the last of `labelled` first, until they all fit."""
+
+    labelled: Sequence[QToolButton] = ()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        styles, layout = Qt.ToolButtonStyle, self.layout()
+        assert layout
+        for button in self.labelled:
+            button.setToolButtonStyle(styles.ToolButtonTextBesideIcon)
+        for button in reversed(self.labelled):
+            layout.invalidate()
+            if self.sizeHint().width() <= self.width():
+                break
+            button.setToolButtonStyle(styles.ToolButtonIconOnly)
+        super().resizeEvent(event)
 
 
 class Actions:
@@ -63,14 +81,14 @@ class Actions:
             action.setIcon(icon_for(name, theme))
 
     def main_bar(self, groups: Iterable[Iterable[str]], labelled: Iterable[str]) -> QToolBar:
+        """Those that are `labelled` first keep their words longest in a narrow window."""
         bar = _toolbar("main", "Toolbar")
         for number, group in enumerate(groups):
             if number:
                 bar.addSeparator()
             bar.addActions([self[name] for name in group])
-        for name in labelled:
-            if isinstance(button := bar.widgetForAction(self[name]), QToolButton):
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        buttons = (bar.widgetForAction(self[name]) for name in labelled)
+        bar.labelled = [button for button in buttons if isinstance(button, QToolButton)]
         return bar
 
     def tool_bar(self) -> QToolBar:
@@ -133,8 +151,8 @@ def _tooltip(row: Command) -> str:
     return f"<nobr><b>{escape(row.label.rstrip('.'))}</b>{keys}</nobr><br>{escape(row.help)}"
 
 
-def _toolbar(name: str, title: str) -> QToolBar:
-    bar = QToolBar(title, movable=False, iconSize=ICON_SIZE)
+def _toolbar(name: str, title: str) -> FittingBar:
+    bar = FittingBar(title, movable=False, iconSize=ICON_SIZE)
     bar.setObjectName(name)
     bar.toggleViewAction().setVisible(False)
     return bar

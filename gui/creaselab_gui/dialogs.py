@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from creaselab.editing.commands import Command
 from creaselab.formats.writers import CUTTER_SUFFIXES
-from creaselab.formats.writers.cutter import FINEST_PERFORATION, Cutter
+from creaselab.formats.writers.cutter import FINEST_PERFORATION, WIDEST_KERF, Cutter
 from creaselab_gui.panels.form import Choice, Form, Number, side_by_side
 
 GESTURES = {
@@ -84,11 +84,14 @@ class CutterDialog(QDialog):
         self.dash.display(2)
         self.gap.display(1)
         self._lengths = side_by_side(self.dash, self.gap)
+        self.kerf = Number(0, 1000 * WIDEST_KERF, self._show, " mm", step=0.05)
+        self.kerf.setToolTip("The width that a cut takes away. The outline, holes and dashes allow for it.")
         form = Form(margin=0)
         form.rows.addRow("Machine", self.machine)
         form.rows.addRow("Format", self.kind)
         form.rows.addRow("Creases", self.creases)
         form.rows.addRow("Dash and gap", self._lengths)
+        form.rows.addRow("Kerf", self.kerf)
         self._note = form.note()
         self._note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         buttons = QDialogButtonBox(self)
@@ -103,7 +106,8 @@ class CutterDialog(QDialog):
     @property
     def cutter(self) -> Cutter:
         lengths = (self.dash.value() / 1000, self.gap.value() / 1000)
-        return Cutter(self.machine.value, perforate=lengths if self.creases.value == "perforate" else None)
+        perforate = lengths if self.creases.value == "perforate" else None
+        return Cutter(self.machine.value, perforate=perforate, kerf=self.kerf.value() / 1000)
 
     @property
     def both_sides(self) -> bool:

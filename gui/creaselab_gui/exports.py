@@ -66,20 +66,20 @@ class Exports(QObject):
 
     def pattern(self) -> None:
         if path := self._choose("Export the crease pattern", ".svg", _kinds(WRITERS, PATTERN_NAMES)):
-            self._begin(export_pattern(self._editor.design, [path]))
+            self._begin(export_pattern(self._editor.design_to_save, [path]))
 
     def cutter(self) -> None:
         dialog = self._cutter = self._cutter or CutterDialog(self._window)
         if not dialog.exec():
             return
-        suffix = dialog.kind.value
+        suffix, cutter = dialog.kind.value, dialog.cutter
         paths = [self._choose("Export for a cutter", suffix, _kinds([suffix], PATTERN_NAMES), "-cut")]
         if paths[0] and dialog.both_sides:
             paths.append(
                 self._choose("Export the back", suffix, _kinds([suffix], PATTERN_NAMES), "-cut-back")
             )
         if all(paths):
-            self._begin(export_pattern(self._editor.design, list(filter(None, paths)), dialog.cutter))
+            self._begin(export_pattern(self._editor.design, list(filter(None, paths)), cutter))
 
     def model(self) -> None:
         kinds = _kinds(MODEL_WRITERS, MODEL_NAMES)

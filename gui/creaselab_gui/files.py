@@ -134,7 +134,8 @@ class Files(QObject):
         design = self._unsaved
         if design is not self._kept and not self._is_closed:
             self._kept, name, source = design, self.document.name, self.document.source
-            self._keeping = self._autosave.keep(design, name, source) if design else self._autosave.forget()
+            whole = design and self._editor.design_to_save
+            self._keeping = self._autosave.keep(whole, name, source) if whole else self._autosave.forget()
 
     def offer_recovery(self) -> bool:
         """Whether a window has left any work behind."""

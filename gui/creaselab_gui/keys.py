@@ -1,10 +1,18 @@
-"""Keeps the window's keys working while a number box has the focus."""
+"""Keeps the window's keys working while a box has the focus."""
 
 from __future__ import annotations
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QWidget
+
+
+def take_typing(window: QWidget) -> None:
+    """A value that was typed but not confirmed counts once its box loses the focus."""
+    if isinstance(box := window.focusWidget(), QAbstractSpinBox | QComboBox | QLineEdit):
+        box.clearFocus()
+        if box.isVisible():
+            box.setFocus()
 
 
 class SharedKeys(QObject):

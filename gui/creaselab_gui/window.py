@@ -25,8 +25,10 @@ from creaselab_gui.flat.pane import FlatPane
 from creaselab_gui.fold import FoldPane, clashes
 from creaselab_gui.gallery import Gallery
 from creaselab_gui.icons import icon_for
+from creaselab_gui.keys import take_typing
 from creaselab_gui.notices import Notices
 from creaselab_gui.panels.side import SidePanels
+from creaselab_gui.pattern.strokes import Brush
 from creaselab_gui.pattern.view import PatternView
 from creaselab_gui.pose.posing import Posing
 from creaselab_gui.scene.workspace import SceneWorkspace
@@ -76,9 +78,7 @@ class MainWindow(QMainWindow):
         self.pattern.pointed.connect(self.status.point_at)
         self.pattern.setFocus()
         self.files.started.connect(self._welcome_design)
-        self.pattern.overlays.append(
-            partial(clashes.draw_on_pattern, self.fold.controls, self.posing.rigging)
-        )
+        self.pattern.overlays.append(self._draw_clashes)
         self.fold.marked.connect(self.pattern.update)
         self.fold.changed.connect(self.commands.refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -95,6 +95,7 @@ class MainWindow(QMainWindow):
         if name in COMMANDS:
             self.editor.run(name)
         else:
+            self._take_typing()
             self.attempt(partial(self.commands.rows[name].run, self.editor))
 
     def attempt(self, action: Callable[[], object]) -> None:
@@ -168,6 +169,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
+        self._take_typing()
         if self.exports.running and not ask(
             self, "An export is running.", "It will be lost.", ["Quit anyway"]
         ):
@@ -192,6 +194,17 @@ class MainWindow(QMainWindow):
         geometry = QByteArray.fromHex(self.files.preferences.get("geometry", "").encode(errors="replace"))
         if not self.restoreGeometry(geometry):
             self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
+
+    def _take_typing(self) -> None:
+        take_typing(self)
+        self.panels.generate.catch_up()
+
+    def _draw_clashes(self, brush: Brush) -> None:
+        """Those of whichever model is shown."""
+        if self.posing.rigging.is_active:
+            clashes.draw_on_pattern(brush, self.posing.rigging.clashes)
+        elif not self.fold.isHidden():
+            clashes.draw_on_pattern(brush, self.fold.controls.clashes)
 
     def _take_drop(self, paths: list[Path]) -> None:
         self.attempt(partial(self.scene.open_results if paths[0].is_dir() else self.files.drop, paths[0]))

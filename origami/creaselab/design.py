@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from creaselab.appearance import Appearance
 from creaselab.sequence.step import Move, Step, all_of
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
@@ -19,6 +20,7 @@ from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.pattern import Pattern
+from creaselab_mesh.symmetry import Symmetry
 
 if TYPE_CHECKING:
     from creaselab.scenes.schema import Scene
@@ -70,6 +72,10 @@ class Design(FrozenArrays):
     """The bones that `pose` shapes the folded model with."""
     steps: tuple[Step, ...] = field(default=(), repr=False)
     """How the model is made, from the flat sheet on."""
+    _appearance: Appearance = field(default=Appearance(), repr=False)
+    """The paper's colours and textures, for pictures whose `View` gives none."""
+    _symmetry: Symmetry = field(default=Symmetry(), repr=False)
+    """What the editor draws with when it opens the design."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

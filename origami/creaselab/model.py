@@ -84,6 +84,7 @@ class Model:
         self, paths: list[Path], view: View, solid: float | None = None, progress: Progress = None
     ) -> dict[Path, bytes]:
         writers = {path: model_writer_for(path) for path in paths}
+        view = self.design._appearance.shown_in(view)
         solids = {} if solid is None else solid_files(self._folded, solid, list(writers), view)
         films = [path for path in writers if path.suffix.lower() in FILM_SUFFIXES]
 
@@ -97,7 +98,7 @@ class Model:
 
     def _repr_png_(self) -> bytes:
         """A picture, for Jupyter."""
-        return MODEL_WRITERS[".png"](self._folded, View(), None)
+        return MODEL_WRITERS[".png"](self._folded, self.design._appearance.shown_in(View()), None)
 
 
 def model_of(

@@ -298,6 +298,20 @@ def test_the_window_fits_a_laptop_and_never_hides_a_tool(hands, wait_until):
     assert all(button.isVisible() for button in buttons if button.defaultAction())
 
 
+def test_the_toolbar_gives_up_words_before_buttons(hands, wait_until):
+    bar = hands.window.findChild(QToolBar, "main")
+    buttons = [bar.widgetForAction(action) for action in bar.actions() if not action.isSeparator()]
+    with_words = []
+    for width in (1590, 1024, 1590):
+        hands.window.resize(width, 760)
+        wait_until(lambda width=width: bar.width() == hands.window.width() and abs(bar.width() - width) < 200)
+        wait_until(lambda: all(button.isVisible() for button in buttons))
+        with_words.append(
+            sum(each.toolButtonStyle() != Qt.ToolButtonStyle.ToolButtonIconOnly for each in buttons)
+        )
+    assert 0 < with_words[1] < with_words[0] == with_words[2]
+
+
 def test_no_two_commands_share_a_key_and_each_icon_has_a_command(hands):
     rows = hands.window.commands.rows
     keys = [key.toString() for row in rows.values() for key in keys_of(row)]

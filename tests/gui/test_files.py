@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from creaselab import Design, generate, load, save
@@ -106,6 +107,25 @@ def test_changes_are_never_lost_unasked(hands):
     hands.click((0, 0), (1, 1))
     hands.keys("Ctrl+Q", answers=["Discard"])
     assert not hands.window.isVisible()
+
+
+def test_save_takes_a_number_that_is_being_typed_the_symmetry_and_the_colours(hands):
+    path, window = opened(hands, "kept.fold"), hands.window
+    window.commands["symmetry-diagonal"].trigger()
+    window.fold.controls.set_colour(0, (1, 2, 3))
+    symmetry, box = hands.editor.symmetry, window.panels.sheet.sheet_size
+    window.panels.reveal(window.panels.sheet)
+    hands.activate()
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "240")
+    QTest.keySequence(box, "Ctrl+S")
+    assert (load(path).sheet_size, hands.editor.modified, box.hasFocus()) == (0.24, False, True)
+    hands.keys("Ctrl+N")
+    assert not hands.editor.symmetry
+    assert window.fold.controls.look.colours[0] != (1, 2, 3)
+    hands.keys("Ctrl+O", answers=[path])
+    assert (hands.editor.symmetry, window.fold.controls.look.colours[0]) == (symmetry, (1, 2, 3))
 
 
 def test_a_bad_file_or_a_fault_of_ours_is_a_message(hands, monkeypatch):

@@ -118,6 +118,34 @@ def test_a_conflict_is_marked_and_explained_and_can_be_freed(user):
     assert "Folds flat" in user.words
 
 
+def test_mend_flips_one_crease_and_selects_it(user):
+    user.open(roll := strip([2, 1, 2], "VV"))
+    user.push("mend")
+    assert "Folds flat" in user.words
+    assert user.editor.design.pattern.assignments[user.editor.selection.edges].tolist() == ["M"]
+    user.keys("Ctrl+Z")
+    assert user.editor.design is roll
+
+
+def test_the_3d_view_and_its_export_show_the_state_that_was_left(user, wait_until):
+    window = user.hands.window
+    user.open(letter := strip([1.5, 2, 1.5], "VV"))
+    tops = []
+    for keys in (("F",), ("F", "]", "F")):
+        for key in keys:
+            user.keys(key)
+        wait_until(lambda: window.is_settled)
+        shape, model = window.fold.controls.shown.shape, window.fold.model()
+        lifts = shape.surface.layers.lifts
+        assert np.array_equal(model._folded.layers_of(model.positions).lifts, lifts)
+        faces = shape.mesh.pattern_faces
+        tops.append(faces[np.where(creaselab.layers(letter).front_up[faces], lifts, -lifts).argmax()])
+    assert tops == [creaselab.layers(letter, state=state).stack_at(2.5, 0.5)[-1] for state in (1, 2)]
+    assert tops[0] != tops[1]
+    user.keys("F")
+    assert user.pane.number.text() == "2"
+
+
 def test_assigning_from_the_menu_solves_first(user):
     user.editor.reset(grid(range(3), range(3)))
     user.hands.window.commands["flat-assign"].trigger()
@@ -166,7 +194,7 @@ def test_snapping_is_one_step_of_undo_and_a_refusal_is_marked(user):
     user.editor.reset(loose := creased(("V", (0, 0.5), (0.5, 0.5))))
     user.push("snap")
     assert user.editor.design is loose
-    assert "not drift" in user.editor.message
+    assert "not drift" in user.hands.window.notices.shown["remedy"].text
     assert user.pane.controls.refused_at == (0.5, 0.5)
 
 

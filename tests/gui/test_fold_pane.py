@@ -346,10 +346,12 @@ def test_each_side_takes_its_own_texture_the_right_way_round(user, tmp_path, mon
     assert blue_quarters() == []
     user.run("back-texture")
     assert blue_quarters() == [(3, 2.3)]
-    assert user.pane.view.back_texture == path
+    assert user.pane.view.back_texture == path.read_bytes()
     path.write_text("no image")
     user.run("front-texture")
-    assert "quarter.png: this is no image" in user.editor.message
+    assert "quarter.png can't be put on the paper" in user.editor.message
+    user.editor.undo()
+    assert blue_quarters() == []
 
 
 @in_both_views

@@ -243,3 +243,26 @@ def test_generate_writes_both_sides(tmp_path, monkeypatch, capsys):
     )
     assert "203.20 x" in capsys.readouterr().out
     assert list(svg_layers(tmp_path / "b.svg")) == ["Score valley", "Frame"]
+
+
+def test_what_is_left_after_the_kerf_is_the_size_that_was_drawn(tmp_path, capsys):
+    lines = box(0, 0, 100, 60), box(10, 10, 30, 20), box(70, 10, 70.2, 30), ("V", (50, 0), (50, 60))
+    save(Design(planarize(draw(*lines), 0.0).pattern, sheet_size=0.1), source := tmp_path / "a.fold")
+    flags = "--cutter", "laser", "--kerf", "0.3", "--perforate", "2", "1"
+    assert main(["convert", str(source), str(tmp_path / "a.svg"), *flags]) == 0
+    assert "1 hole is narrower than the kerf" in capsys.readouterr().err
+    layers = svg_layers(tmp_path / "a.svg")
+    (outline,), (hole,) = layers["Cut outline"], layers["Cut inside"]
+    assert np.ptp(outline, axis=0) - 0.3 == pytest.approx([100, 60], abs=1e-3)
+    assert np.ptp(hole, axis=0) + 0.3 == pytest.approx([20, 10], abs=1e-3)
+    burnt = np.sort(np.array(layers["Perforate valley"])[..., 1].ravel()).reshape(-1, 2) + np.array(
+        [-0.15, 0.15]
+    )
+    steps = np.diff(burnt.ravel())
+    assert (steps[::2], steps[1::2]) == (pytest.approx(2, abs=2e-3), pytest.approx(1, abs=2e-3))
+
+
+@pytest.mark.parametrize("kerf", [-1e-4, 0.2, float("nan"), "wide", 5e-4])
+def test_a_kerf_that_cannot_be_allowed_for_is_refused(kerf):
+    with pytest.raises(InputError, match="kerf"):
+        Cutter("laser", perforate=(5e-4, 1e-3), kerf=kerf)

@@ -52,8 +52,12 @@ def flat_commands(
         controls.free_conflict,
         lambda: controls.conflict,
     )
+    help = "Flips creases so that the pattern folds flat, none needlessly, and selects them."
+    yield row(
+        "edit", "mend", "Mend by flipping creases", "", help, controls.mend, lambda: not controls.remedy
+    )
     help = "Moves drifted vertices as little as makes the angle rules hold."
-    yield row("edit", "snap", "Snap to exact", "", help, controls.snap, lambda: not controls.is_snapping)
+    yield row("edit", "snap", "Snap to exact", "", help, controls.snap, lambda: not controls.remedy)
 
     words = "export", "Export the flat model...", "", "Exports the state and side shown, as PNG, SVG or FOLD."
     yield row("export", *words, export, lambda: controls.picture and not controls.is_stale and may_export())

@@ -19,6 +19,7 @@ from creaselab_gui.flat.canvas import FlatCanvas, draw_conflict
 from creaselab_gui.flat.commands import flat_commands
 from creaselab_gui.fold.bars import TONES, flat_button
 from creaselab_gui.theme import current_theme
+from creaselab_gui.watching import watch
 
 if TYPE_CHECKING:
     from creaselab_gui.window import MainWindow
@@ -28,6 +29,7 @@ BUTTON_TEXTS = {
     "previous": "\N{BLACK LEFT-POINTING TRIANGLE}",
     "next": "\N{BLACK RIGHT-POINTING TRIANGLE}",
     "assign": "Assign M and V",
+    "mend": "Mend",
     "free": "Free these creases",
     "export": "Export...",
 }
@@ -45,7 +47,7 @@ class FlatPane(QWidget):
         self._was_working = False
         self._marks: tuple[object, ...] = (None, None)
         self._woken.connect(self._tick, Qt.ConnectionType.QueuedConnection)
-        self.controls = FlatControls(window.editor, self._wake)
+        self.controls = FlatControls(window.editor, self._wake, partial(window.notices.post, "remedy"))
         self.commands = tuple(flat_commands(self.controls, self._export, lambda: not window.exports.running))
         self.canvas, self.count = FlatCanvas(self.controls), QLabel()
         self.report = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
@@ -58,6 +60,8 @@ class FlatPane(QWidget):
         self.number.editingFinished.connect(self._take_number)
         self.buttons: dict[str, QToolButton] = {}
         window.pattern.overlays.append(partial(draw_conflict, self.controls))
+        watch(window.editor, lambda: (window.editor.design,), partial(window.notices.withdraw, "remedy"))
+        watch(window.editor, lambda: (window.editor.design._appearance,), self._wake)
 
     @property
     def is_settled(self) -> bool:
@@ -71,7 +75,9 @@ class FlatPane(QWidget):
         column.addLayout(_row(button("turn"), button("xray"), None, button("snap"), button("export")))
         column.addWidget(self.canvas, 1)
         states = button("previous"), self.number, self.count, button("next")
-        column.addLayout(_row(*states, None, button("free"), button("assign"), button("cancel")))
+        column.addLayout(
+            _row(*states, None, button("mend"), button("free"), button("assign"), button("cancel"))
+        )
         self.report.setContentsMargins(10, 2, 10, 6)
         column.addWidget(self.report)
         views.insertWidget(views.indexOf(self._window.panels), self)
@@ -120,6 +126,7 @@ class FlatPane(QWidget):
         self._was_working = was_working or controls.is_working
         if was_working and not controls.is_working:
             self._wake()
+        window.fold.controls.set_order(controls.order)
         if controls.is_open == self.isHidden():
             self._swap(controls.is_open)
         if (marks := (controls.conflict, controls.refused_at)) != self._marks:
@@ -159,7 +166,8 @@ class FlatPane(QWidget):
         self.count.setText(f"of {count_text(model.states)}" if model and model.states else "of ?")
         for widget in (self.buttons["previous"], self.number, self.count, self.buttons["next"]):
             widget.setVisible(not controls.conflict)
-        self.buttons["free"].setVisible(bool(controls.conflict))
+        for name in ("mend", "free"):
+            self.buttons[name].setVisible(bool(controls.conflict))
         self.buttons["assign"].setVisible(controls.is_open and controls.unassigned > 0)
 
     def _take_number(self) -> None:

@@ -7,8 +7,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from creaselab.editing.clashes import Clashes
-from creaselab.editing.fold_controls import FoldControls
-from creaselab.editing.rigs.paper import PaperRigging
 from creaselab.render.camera import Camera
 from creaselab_gui.fold.overlay import HALO, as_points
 from creaselab_gui.pattern.strokes import Brush
@@ -25,9 +23,8 @@ def draw_on_model(painter: QPainter, camera: Camera, clashes: Clashes | None) ->
         draw_marks(painter, camera.project(clashes.places)[:, None, :2], clashes.are_crossings)
 
 
-def draw_on_pattern(fold: FoldControls, pose: PaperRigging, brush: Brush) -> None:
-    """Those of whichever model is shown."""
-    if clashes := (pose if pose.is_active else fold).clashes:
+def draw_on_pattern(brush: Brush, clashes: Clashes | None) -> None:
+    if clashes:
         draw_marks(brush.painter, brush.viewport.to_pixels(clashes.points), clashes.are_crossings)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QVBoxLayout, QWidget
 
 from creaselab.editing.editor import Editor
@@ -28,7 +28,7 @@ class FoldPane(QWidget):
     changed = Signal()
     """One of `commands` has become enabled, disabled, ticked or unticked."""
     marked = Signal()
-    """`controls.clashes` has changed."""
+    """`controls.clashes` has changed, or has come into or gone out of sight."""
     _woken = Signal()
 
     def __init__(self, editor: Editor, parent: QWidget | None = None) -> None:
@@ -67,7 +67,6 @@ class FoldPane(QWidget):
 
     @property
     def view(self) -> View:
-        """Raises `InputError` if a texture's file has gone."""
         return self.controls.view()
 
     def model(self) -> Model:
@@ -82,6 +81,12 @@ class FoldPane(QWidget):
             self._unsubscribe()
             self.controls.close()
             self.viewport.pictures.close()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.marked.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.marked.emit()
 
     def _follow_editor(self) -> None:
         if self._selection is not self.controls.editor.selection:

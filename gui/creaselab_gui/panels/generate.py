@@ -49,6 +49,12 @@ class GeneratePanel(Form):
         self._offer()
         self._show()
 
+    def catch_up(self) -> None:
+        """Acts now on a value that it would act on in a moment."""
+        if self._soon.isActive():
+            self._soon.stop()
+            self._generate()
+
     @property
     def _is_live(self) -> bool:
         design = self._editor.design

@@ -90,12 +90,10 @@ class SceneWorkspace(QObject):
             self._window.panels.reveal(self.panel)
 
     def run(self) -> None:
-        self._take_typing()
         self.set_shown(True)
         self.player.start(self._window.fold.controls.request.backend)
 
     def export(self) -> None:
-        self._take_typing()
         files = self._window.files
         suggested = files.document.suggested_path(".toml", files.folder)
         if path := choose_output(self._window, "Export the scene", suggested, {".toml": "Scene"}):
@@ -130,10 +128,6 @@ class SceneWorkspace(QObject):
     def shut_down(self) -> None:
         self.pane.shut_down()
         self._writer.shutdown()
-
-    def _take_typing(self) -> None:
-        """A value that was typed but not confirmed counts once its box loses the focus."""
-        self._window.pattern.setFocus()
 
     def _end_saving(self, name: str, error: BaseException | None) -> None:
         self.saving = None

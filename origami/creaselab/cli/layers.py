@@ -15,8 +15,10 @@ import numpy as np
 from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
 from creaselab.cli.pictures import add_look_arguments
 from creaselab.cli.progress import progress_bar
+from creaselab.design import Design
 from creaselab.flat.files import FLAT_WRITERS, flat_writer_for, report_of
 from creaselab.flat.layering import DEFAULT_TIME_LIMIT, layers
+from creaselab.flat.mending import CannotMendError, mend
 from creaselab.flat.model import FlatModel, Side
 from creaselab.flat.pictures import WIDE_PIXELS
 from creaselab.formats.writers import check_outputs, save
@@ -42,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write the pattern with a mountain or a valley chosen for each free hinge",
     )
     group.add_argument(
+        "--mend",
+        action="store_true",
+        help="first flip creases until it folds flat; --assign writes the result",
+    )
+    group.add_argument(
         "--time-limit",
         metavar="SECONDS",
         type=float,
@@ -58,6 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     view = view_from(arguments)
     check_paths(arguments)
     design = load_design(arguments)
+    design = mended(design, arguments) if arguments.mend else design
     if partial := partial_folds(design.pattern):
         warn(f"{arguments.file}: {counted(partial, 'crease')} of less than 180 degrees will be folded flat")
     try:
@@ -99,6 +107,19 @@ def view_from(arguments: argparse.Namespace) -> View:
         )
     except InputError as error:
         raise InputError(f"--{error}") from None
+
+
+def mended(design: Design, arguments: argparse.Namespace) -> Design:
+    """As it was, if it can't be mended, so that its conflict is told as usual."""
+    try:
+        with progress_bar("Mending") as progress:
+            found = mend(design, time_limit=arguments.time_limit, progress=progress)
+    except CannotMendError as error:
+        warn(f"{arguments.file}: {error}")
+        return design
+    numbers = f" Creases: {', '.join(map(str, found.flipped))}." if len(found.flipped) else ""
+    warn(f"{arguments.file}: {found.message}{numbers}")
+    return found.design
 
 
 def check_paths(arguments: argparse.Namespace) -> None:

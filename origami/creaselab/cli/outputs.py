@@ -32,6 +32,11 @@ def add_cutter_arguments(parser: argparse.ArgumentParser) -> None:
         help="cut the creases as dashes, in mm or with a unit (default: score them)",
     )
     group.add_argument(
+        "--kerf",
+        metavar="LENGTH",
+        help="the width that a cut takes away, to allow for in the outline, holes and dashes (default: none)",
+    )
+    group.add_argument(
         "--back-file",
         metavar="OUT",
         type=Path,
@@ -49,8 +54,9 @@ def checked_outputs(arguments: argparse.Namespace) -> list[Path]:
 def _cutter_from(arguments: argparse.Namespace) -> Cutter | None:
     if arguments.cutter:
         lengths = [parse_size(text, "--perforate") for text in arguments.perforate or ()]
-        return Cutter(arguments.cutter, perforate=(lengths[0], lengths[1]) if lengths else None)
-    for flag in ("perforate", "back_file"):
+        kerf = 0.0 if arguments.kerf in (None, "0") else parse_size(arguments.kerf, "--kerf")
+        return Cutter(arguments.cutter, perforate=(lengths[0], lengths[1]) if lengths else None, kerf=kerf)
+    for flag in ("perforate", "kerf", "back_file"):
         if getattr(arguments, flag):
             raise InputError(f"--{flag.replace('_', '-')} needs --cutter laser or --cutter blade")
     return None
@@ -73,7 +79,10 @@ def save_and_report(design: Design, arguments: argparse.Namespace) -> None:
     print(printable(f"Wrote {output}{f' and {back}' if back else ''} ({counts})"))
     if arguments.cutter:
         width, height = (1000 * side for side in facts["sheet"])
-        print(f"The outline measures {width:.2f} x {height:.2f} mm; check that in the cutter's program.")
+        kerf = " plus the kerf" * bool(arguments.kerf)
+        print(
+            f"The outline measures {width:.2f} x {height:.2f} mm{kerf}; check that in the cutter's program."
+        )
     if back:
         print(printable(f"Run {back} first, and turn the piece over in its hole, left to right."))
         print(printable(f"Then run {output} with its Frame layer switched off."))

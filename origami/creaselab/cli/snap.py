@@ -11,6 +11,7 @@ from creaselab.cli.inputs import add_input_arguments, load_design, printable, sh
 from creaselab.cli.outputs import OUTPUT_HELP
 from creaselab.cli.progress import progress_bar
 from creaselab.exact.snapping import DEFAULT_LIMIT, NotDriftError, snap
+from creaselab.exact.verdicts import verdict_warnings
 from creaselab.formats.writers import check_outputs, save
 from creaselab_mesh.errors import InputError
 
@@ -37,6 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         with progress_bar("Snapping") as progress:
             snapped = snap(design, limit=arguments.limit, progress=progress)
+            doubts = verdict_warnings(design, snapped.design)
     except NotDriftError as error:
         if arguments.json:
             print(
@@ -47,12 +49,14 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             print(printable(f"{arguments.file}: {error}"), file=sys.stderr)
         return 1
+    for doubt in doubts:
+        print(printable(f"{arguments.file}: {doubt}"), file=sys.stderr)
     warnings = save(snapped.design, output) if output else ()
     for warning in warnings:
         print(printable(f"{output}: {warning}"), file=sys.stderr)
     if arguments.json:
         moves = {"moved": int((snapped.moves > 0).sum()), "largest_move": float(snapped.moves.max())}
-        written = {"warnings": warnings, "outputs": [str(output)] if output else []}
+        written = {"warnings": [*doubts, *warnings], "outputs": [str(output)] if output else []}
         print(json.dumps({"snapped": True, **moves, "kept": snapped.kept, **written}))
     else:
         print(snapped.message)

@@ -106,7 +106,7 @@ class Document:
         if path.suffix.lower() != SUFFIX:
             raise InputError(f"{path}: a design is saved as {SUFFIX}; use Export for the other formats")
         design = self.editor.design
-        data, warnings = encode_fold(design._written_to(path))
+        data, warnings = encode_fold(self.editor.design_to_save._written_to(path))
         losses = []
         if self.source and self.is_source(path) and path.exists():
             losses = list(warnings)

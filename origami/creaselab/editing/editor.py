@@ -66,7 +66,7 @@ class Editor:
         self.pen = Pen()
         """The kind (`pen.letter`) and angle (`pen.angle`, radians) of new lines."""
         self.snap = SnapSettings()
-        self.symmetry = Symmetry()
+        self.symmetry = self.design._symmetry
         """Applied to every edit. Draw `symmetry.axes(reach)`."""
         self.tool: Tool = LINE
         self.options: Mapping[str, Any] = MappingProxyType({n: p.default for n, p in PARAMETERS.items()})
@@ -120,6 +120,12 @@ class Editor:
     def modified(self) -> bool:
         """Whether there are unsaved changes. Undoing back to the saved design clears it."""
         return self.design is not self._saved
+
+    @property
+    def design_to_save(self) -> Design:
+        """With the symmetry, which is a setting and no step of undo."""
+        design = self.design
+        return design if design._symmetry == self.symmetry else replace(design, _symmetry=self.symmetry)
 
     @property
     def undo_label(self) -> str | None:
@@ -338,7 +344,8 @@ class Editor:
             old = self.design
             made = generate(kind, **parameters)
             paper = replace(made, material=old.material, sheet_size=old.sheet_size, author=old.author)
-            self.commit(replace(paper, scene=old.scene) if old.scene else paper, "Generate", live=True)
+            paper = replace(paper, scene=old.scene or made.scene, _appearance=old._appearance)
+            self.commit(paper, "Generate", live=True)
 
     def trace(self, data: bytes, name: str = "the file") -> None:
         """Lays an image file's contents under the sheet, as `design._tracing`. `name` is for the message."""
@@ -374,8 +381,9 @@ class Editor:
         """Starts on another design, with no history. `saved=False` is for recovered work."""
         with self._changing():
             self._history, self._live, self._saved = History(), None, design if saved else None
-            self.symmetry, self.tool = Symmetry(), self._lasting_tool
+            self.symmetry, self.tool, self._centred = design._symmetry, self._lasting_tool, False
             self._show(State(design, NOTHING))
+            self._centred = bool(self.symmetry) and self.symmetry.centre == tuple(self.sheet.centre.tolist())
             self._restart()
 
     def mark_saved(self, design: Design | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The flat-folded view of the editor's design, and snapping it to exact, without the window."""
+"""The flat-folded view of the editor's design, and snapping and mending it, without the window."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,16 +20,15 @@ from creaselab.editing.wording import sentence
 from creaselab.flat.conflicts import Conflict
 from creaselab.flat.files import flat_writer_for
 from creaselab.flat.layering import layers
+from creaselab.flat.mending import mend
 from creaselab.flat.model import FlatModel
 from creaselab.flat.panels import Panel, surface, xray
 from creaselab.flat.reflection import folds
 from creaselab.render.view import View
 from creaselab_mesh.edits import Remap
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.selection import Selection
 from creaselab_mesh.wording import counted
-
-if TYPE_CHECKING:
-    from creaselab.exact.snapping import Snapped
 
 COUNTING_SECONDS = 20.0
 """The search for a first order has no limit, since it can be stopped."""
@@ -78,14 +77,22 @@ class FlatPicture:
     panel: Panel
 
 
+class Remedied(NamedTuple):
+    design: Design
+    message: str
+    is_doubtful: bool = False
+    selection: Selection | None = None
+
+
 class FlatControls:
     """Read the attributes, and change them only through the methods, all on the window's thread.
 
-    `wake` is called, on any thread, when there is something new; `update` should follow.
+    `wake` is called, on any thread, when there is something new; `update` should follow. `warn` is given
+    what is too important, and too long, for the status bar alone.
     """
 
-    def __init__(self, editor: Editor, wake: Callable[[], None]) -> None:
-        self.editor, self._wake = editor, wake
+    def __init__(self, editor: Editor, wake: Callable[[], None], warn: Callable[[str], object]) -> None:
+        self.editor, self._wake, self._warn = editor, wake, warn
         self.is_open = self.turned_over = self.xray = False
         self.state, self.view = 1, View()
         self.model: FlatModel | None = None
@@ -97,10 +104,14 @@ class FlatControls:
         self._pattern, self._wants_assignment = editor.design.pattern, False
         self._solving: Job[FlatModel] | None = None
         self._drawing: Job[FlatPicture] | None = None
-        self._snapping: Job[Snapped] | None = None
+        self.remedy = ""
+        """The name of the change that is being worked out, such as "Mend"."""
+        self._remedying: Job[Remedied] | None = None
+        self._left: tuple[Job[FlatModel], FlatPicture] | None = None
+        """What was shown of the present pattern when the view was closed."""
         self._asked: tuple[object, ...] = ()
-        self._solver, self._drawer, self._snapper = (
-            Background(f"creaselab-{name}", wake) for name in ("layers", "flat-picture", "snap")
+        self._solver, self._drawer, self._remedier = (
+            Background(f"creaselab-{name}", wake) for name in ("layers", "flat-picture", "remedy")
         )
         self._unsubscribe = editor.subscribe(self._follow_editor)
 
@@ -111,12 +122,13 @@ class FlatControls:
         return bool(self._solving and not self._solving.is_over)
 
     @property
-    def is_snapping(self) -> bool:
-        return self._snapping is not None
+    def order(self) -> FlatModel | None:
+        """The state that was left on show, for the other views, unless it is the first."""
+        return self._left[1].model if self._left and self._left[1].model.state != 1 else None
 
     @property
     def is_working(self) -> bool:
-        return self.is_solving or self.is_snapping or bool(self._drawing and not self._drawing.is_over)
+        return self.is_solving or bool(self.remedy or (self._drawing and not self._drawing.is_over))
 
     @property
     def is_stale(self) -> bool:
@@ -142,8 +154,8 @@ class FlatControls:
 
     def update(self) -> None:
         """Takes up what the threads have found."""
-        if self._snapping and self._snapping.is_over:
-            self._finish_snap(self._snapping)
+        if self._remedying and self._remedying.is_over:
+            self._finish_remedy(self._remedying)
         self.model = self._solving.answer if self._solving else None
         if self._drawing and self._drawing.answer:
             self.picture = self._drawing.answer
@@ -155,7 +167,7 @@ class FlatControls:
     def close(self) -> None:
         self.cancel()
         self._unsubscribe()
-        for thread in (self._solver, self._drawer, self._snapper):
+        for thread in (self._solver, self._drawer, self._remedier):
             thread.close()
 
     # Commands
@@ -168,6 +180,9 @@ class FlatControls:
             self._solve()
 
     def hide(self) -> None:
+        job, picture = self._solving, self.picture
+        if job and job.answer and job.answer.states and picture and not self.is_stale:
+            self._left = job, picture
         self._forget()
         self.is_open, self.picture = False, None
 
@@ -175,12 +190,12 @@ class FlatControls:
         """An order that was found stays, though its states may be uncounted."""
         if self._solving:
             self._solving.cancel()
-        if self._snapping:
-            self._snapping.cancel()
-            self.editor.say("Snapping was stopped, and nothing was moved.")
+        if self._remedying:
+            self._remedying.cancel()
+            self.editor.say(f"{self.remedy} was stopped, and nothing was changed.")
         if self.picture and not self.is_stale:
             self.state = self.picture.model.state or 1
-        self._snapping, self._wants_assignment = None, False
+        self._remedying, self.remedy, self._wants_assignment = None, "", False
         self._wake()
 
     def step(self, by: int) -> None:
@@ -230,16 +245,24 @@ class FlatControls:
         self.editor.say(f"Freed {counted(len(creases), 'crease')}.")
 
     def snap(self) -> None:
-        def work(job: Job[Snapped]) -> None:
+        def work(job: Job[Remedied]) -> None:
             from creaselab.exact.snapping import snap
+            from creaselab.exact.verdicts import verdict_warnings
 
-            job.answer = snap(job.design, progress=job.progress)
+            snapped = snap(job.design, progress=job.progress)
+            warnings = verdict_warnings(job.design, snapped.design, job.progress)
+            job.answer = Remedied(snapped.design, " ".join([snapped.message, *warnings]), bool(warnings))
 
-        if not self._snapping:
-            self._snapping, self.refused_at = Job(self.editor.design), None
-            self._snapper.ask(partial(self._snapping.run, work))
-            self.editor.say("Snapping to exact. Layers > Stop cancels it.")
-            self._wake()
+        self._begin_remedy("Snap to exact", work)
+
+    def mend(self) -> None:
+        """Flips creases so that it folds flat, and selects them."""
+
+        def work(job: Job[Remedied]) -> None:
+            mended = mend(job.design, time_limit=np.inf, progress=job.progress)
+            job.answer = Remedied(mended.design, mended.message, selection=Selection(mended.flipped))
+
+        self._begin_remedy("Mend", work)
 
     def export(self, path: Path) -> Export:
         """The state and the side that are shown, on white."""
@@ -261,11 +284,11 @@ class FlatControls:
         editor = self.editor
         if editor.design.pattern is self._pattern:
             return
-        self._pattern, self.refused_at = editor.design.pattern, None
+        self._pattern, self.refused_at, self._left = editor.design.pattern, None, None
         if not (editor.undo_label or editor.redo_label):
             self.picture = None  # It is of another design.
-        if self._snapping:
-            self._snapping.cancel()
+        if self._remedying:
+            self._remedying.cancel()
         if self.is_open:
             self._solve()
         self._wake()
@@ -287,8 +310,13 @@ class FlatControls:
                 job.answer = counting if counting.states else job.answer
 
         self._forget()
-        self.is_open, self._solving = True, Job(self.editor.design)
-        self._solver.ask(partial(self._solving.run, work))
+        self.is_open = True
+        if self._left:
+            (self._solving, self.picture), self._left = self._left, None
+            self.state = self.picture.model.state or 1
+        else:
+            self._solving = Job(self.editor.design)
+            self._solver.ask(partial(self._solving.run, work))
 
     def _draw(self, first: FlatModel) -> None:
         state, view, last = self.state, self.view, self.picture
@@ -321,18 +349,28 @@ class FlatControls:
                 self._commit(replace(self.editor.design, pattern=assigned), "Assign mountains and valleys")
             self.editor.say(f"Assigned {counted(count, 'crease')}.")
 
-    def _finish_snap(self, job: Job[Snapped]) -> None:
-        self._snapping = None
+    def _begin_remedy(self, name: str, work: Callable[[Job[Remedied]], None]) -> None:
+        if not self._remedying:
+            self._remedying, self.remedy, self.refused_at = Job(self.editor.design), name, None
+            self._remedier.ask(partial(self._remedying.run, work))
+            self.editor.say(f"{name} is at work. Layers > Stop cancels it.")
+            self._wake()
+
+    def _finish_remedy(self, job: Job[Remedied]) -> None:
+        name, self.remedy, self._remedying = self.remedy, "", None
         if job.design is not self.editor.design or not (job.answer or job.error):
-            self.editor.say(
-                "The design changed while it was being snapped, so nothing was moved.", failed=True
-            )
+            self.editor.say(f"{name} was dropped, since the design changed meanwhile.", failed=True)
         elif job.answer:
-            self._commit(job.answer.design, "Snap to exact")
+            self._commit(job.answer.design, name)
+            if job.answer.selection:
+                self.editor.select(job.answer.selection)
             self.editor.say(job.answer.message)
+            if job.answer.is_doubtful:
+                self._warn(job.answer.message)
         else:
             self.refused_at = getattr(job.error, "position", None)
             self.editor.say(sentence(str(job.error)), failed=True)
+            self._warn(self.editor.message)
 
     def _commit(self, design: Design, label: str) -> None:
         self.editor.commit(design, label, Remap.identity(design.pattern))

@@ -24,8 +24,8 @@ class FlatSummary(NamedTuple):
 def summarise_flat(controls: FlatControls) -> FlatSummary:
     model = controls.model
     stale = " The picture is from before the last change." if controls.is_stale else ""
-    if controls.is_snapping:
-        return FlatSummary("working", "Snapping to exact", "")
+    if controls.remedy:
+        return FlatSummary("working", f"{controls.remedy} is at work", "")
     if controls.problem:
         return FlatSummary("failed", "Can't be folded flat", sentence(str(controls.problem)) + stale)
     if not model and controls.is_solving:

@@ -7,10 +7,11 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from creaselab.appearance import SIDES
 from creaselab.backends import Backend, Solver
 from creaselab.design import Design
 from creaselab.editing.clashes import Clashes
@@ -18,11 +19,13 @@ from creaselab.editing.editor import Editor
 from creaselab.editing.live import MANY_EDGES, FoldRequest, LiveFold
 from creaselab.editing.orbit import Orbit
 from creaselab.editing.showing import Showing, Shown
+from creaselab.flat.model import FlatModel
+from creaselab.formats.patterns import read_bytes
 from creaselab.model import Model
 from creaselab.render.camera import angles_of
 from creaselab.render.shot import Look
-from creaselab.render.textures import load_texture
-from creaselab.render.view import Rgb, View
+from creaselab.render.view import Rgb, View, parse_colour
+from creaselab.tracing import stored_image
 from creaselab_lattice.material import Material
 from creaselab_lattice.pins import Pin
 from creaselab_mesh.arrays import Floats
@@ -56,11 +59,11 @@ class FoldControls:
         self.steered = False
         """Whether the pointer is holding the camera or the paper, so that the view must keep still."""
         self._wants_best_view, self._is_users_view, self._unglided = True, False, 0.0
-        self._texture_paths: list[Path | None] = [None, None]
         self._design, self._awaits_first_frame = editor.design, True
         self._showing = Showing(wake)
         self._live: LiveFold = LiveFold(self._take_frame, wake)
         self._unsubscribe = editor.subscribe(self._follow_editor)
+        self._follow_appearance()
         self._ask()
 
     @property
@@ -123,17 +126,13 @@ class FoldControls:
     def view(self) -> View:
         """For pictures that look as the 3D view does, on white."""
         azimuth, elevation, roll = angles_of(self.orbit.camera.orientation)
-        front, back = ("#{:02x}{:02x}{:02x}".format(*colour) for colour in self.look.colours)
-        return View(
+        view = View(
             azimuth=azimuth,
             elevation=elevation,
             roll=roll,
             colouring="strain" if self.look.by_strain else "paper",
-            front=front,
-            back=back,
-            front_texture=self._texture_paths[FRONT],
-            back_texture=self._texture_paths[BACK],
         )
+        return self.editor.design._appearance.shown_in(view)
 
     def close(self) -> None:
         self._unsubscribe()
@@ -217,24 +216,37 @@ class FoldControls:
 
     def set_colour(self, side: int, colour: Rgb) -> None:
         """The side loses its texture."""
-        front, back = self.look.colours
-        self.look = replace(self.look, colours=(colour, back) if side == FRONT else (front, colour))
-        self.set_texture(side, None)
+        name = SIDES[side]
+        self._dress(f"{name} colour", **{name: "#" + bytes(colour).hex(), f"{name}_texture": None})
 
     def set_texture(self, side: int, path: str | os.PathLike[str] | None) -> None:
         """A file that can't be used becomes the editor's message."""
         try:
-            image = None if path is None else load_texture(path, self.look.colours[side])
+            image = None if path is None else stored_image(read_bytes(Path(path)))[0]
         except InputError as error:
-            self.editor.say(str(error), failed=True)
+            self.editor.say(f"{path} can't be put on the paper: {error}.", failed=True)
             return
-        front, back = self.look.images
-        images = (image, back) if side == FRONT else (front, image)
-        self.look = replace(self.look, images=images, by_strain=False)
-        self._texture_paths[side] = None if path is None else Path(path).absolute()
-        self._wake()
+        self._dress(f"{SIDES[side]} texture", **{f"{SIDES[side]}_texture": image})
+
+    def set_order(self, order: FlatModel | None) -> None:
+        """The state in which the layers of the present pattern are shown, until it is edited."""
+        if order is not self.request.order:
+            self._ask(replace(self.request, order=order))
 
     # Inside
+
+    def _dress(self, label: str, **changes: Any) -> None:
+        self.show_strain(False)
+        design = self.editor.design
+        if (appearance := replace(design._appearance, **changes)) != design._appearance:
+            self.editor.commit(replace(design, _appearance=appearance), label.capitalize())
+
+    def _follow_appearance(self) -> None:
+        view = self.editor.design._appearance.shown_in(View())
+        front, back = view._images
+        colours = parse_colour(view.front), parse_colour(view.back)
+        self.look = replace(self.look, colours=colours, images=(front, back))
+        self._wake()
 
     def _ask(self, request: FoldRequest | None = None, *, from_flat: bool = False) -> None:
         # Always a new object, which tells its frames from those of an equal request before it.
@@ -257,6 +269,8 @@ class FoldControls:
         editor, before = self.editor, self._design
         self._design = design = editor.design
         self._live.rest(editor.has_picks and len(design.pattern.edges) > MANY_EDGES)
+        if design._appearance != before._appearance:
+            self._follow_appearance()
         if folds_alike(before, design):
             return
         is_another = before.title != design.title or not (editor.undo_label or editor.redo_label)
@@ -267,7 +281,10 @@ class FoldControls:
         # The shape so far says little about a sheet of another size, such as a generator's next.
         old_size, new_size = ([np.ptp(axis) for axis in each.pattern.vertices.T] for each in (before, design))
         is_resized = not np.allclose(old_size, new_size, atol=0)
-        self._ask(replace(self.request, design=design, drag=None), from_flat=is_another or is_resized)
+        order = self.request.order if design.pattern is before.pattern else None
+        self._ask(
+            replace(self.request, design=design, drag=None, order=order), from_flat=is_another or is_resized
+        )
 
     def _better_orientation(self, shown: Shown, is_new: bool) -> Floats | None:
         """The best view, if it was asked for, or if the model has come to rest edge on to our own camera."""

@@ -15,6 +15,7 @@ from creaselab.contact_routes import Routed
 from creaselab.design import Design
 from creaselab.editing.background import start_thread
 from creaselab.editing.live_contact import LiveContact
+from creaselab.flat.model import FlatModel
 from creaselab.folding import DEFAULT_REFINE, sheet_of
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import BackendError, Device
@@ -51,6 +52,8 @@ class FoldRequest:
     """The equilibrium solver refines the paper where it bends, as it comes to rest."""
     contact: bool = False
     """Paper never passes through paper. Only the equilibrium solver can do that."""
+    order: FlatModel | None = None
+    """The state in which the design's layers are shown when it lies flat, if not the first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,8 @@ class LiveFrame:
         frame = replace(self.frame, trouble=self.problem if self.settled else "the paper was still moving")
         design, solver, routed = self.request.design, self.request.solver, self.routed or Routed([])
         account = self.backend, self.backend_note, self.seconds, routed.route, routed.blocked
-        return model_of(design, [frame], solver, *account)
+        model = model_of(design, [frame], solver, *account)
+        return replace(model, _folded=replace(model._folded, order=self.request.order))
 
 
 class Overtaken(Exception):

@@ -104,6 +104,7 @@ class Showing:
             )
         if not self._stacker or self._stacker.design.pattern is not design.pattern:
             self._stacker = Stacker(design)
+        self._stacker.chosen = live.request.order
         solved = self._stacker.layers(shape.mesh, positions, live.percent)
         surface = build_surface(shape.mesh, positions, live.percent, solved)
         self._layers = shape.mesh, live.percent, surface.layers

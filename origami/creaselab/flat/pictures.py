@@ -43,7 +43,7 @@ class Page:
 def page_of(model: FlatModel, side: Side, view: View | None) -> Page:
     if side not in get_args(Side):
         raise InputError(f"side: must be one of {', '.join(get_args(Side))}, not {side!r}")
-    panels = panels_of(model, side, view or View())
+    panels = panels_of(model, side, model.design._appearance.shown_in(view or View(), textures=False))
     view = view or (View(pixels=WIDE_PIXELS) if len(panels) > 1 else View())
     if view.front_texture or view.back_texture or view.azimuth is not None or view.colouring != "paper":
         raise InputError(

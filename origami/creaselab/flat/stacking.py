@@ -38,8 +38,9 @@ class OutOfTimeError(Exception):
 class Stacker:
     """For the shapes of one design. It keeps its last answer, since the frames of a fold share it."""
 
-    def __init__(self, design: Design) -> None:
-        self.design = design
+    def __init__(self, design: Design, chosen: FlatModel | None = None) -> None:
+        """`chosen` is the state for shapes whose creases lie as its own do. Others get their first."""
+        self.design, self.chosen = design, chosen
         self._solved: tuple[bytes, FlatModel | None] = (b"", None)
         self._stacked: tuple[FlatModel, Triangulation, Layers] | None = None
 
@@ -70,6 +71,8 @@ class Stacker:
         pattern = self.design.pattern
         if (letters := letters_as_folded(pattern, mesh, positions, percent)) is None:
             return None
+        if self.chosen and np.array_equal(letters, self.chosen.design.pattern.assignments):
+            return self.chosen
         if letters.tobytes() != self._solved[0]:
             angles = math.pi * ((letters == "V").astype(int) - (letters == "M"))
             self._solved = letters.tobytes(), solved(replace(pattern, assignments=letters, angles=angles))
@@ -92,11 +95,15 @@ def letters_as_folded(
     return np.select([~creases, ~shut, free, targets > 0], [pattern.assignments, "F", "U", "V"], "M")
 
 
-def solved(pattern: Pattern) -> FlatModel | None:
+def has_too_many_overlaps(pattern: Pattern) -> bool:
+    """For an order that nobody has asked for."""
     corners, firsts = reflect(pattern).corners, pattern.face_starts[:-1]
-    if boxes_meeting(np.minimum.reduceat(corners, firsts), np.maximum.reduceat(corners, firsts)) > (
-        MOST_FACE_PAIRS
-    ):
+    low, high = np.minimum.reduceat(corners, firsts), np.maximum.reduceat(corners, firsts)
+    return boxes_meeting(low, high) > MOST_FACE_PAIRS
+
+
+def solved(pattern: Pattern) -> FlatModel | None:
+    if has_too_many_overlaps(pattern):
         return None
     deadline = time.perf_counter() + SOLVING_SECONDS
 

@@ -26,6 +26,7 @@ MATERIAL_KEY, SHEET_SIZE_KEY = "creaselab:material", "creaselab:sheetSize"
 GUIDES_KEY, PINS_KEY, RIGID_KEY = "creaselab:guides", "creaselab:pins", "creaselab:rigid"
 TRACING_KEY = "creaselab:tracing"
 SCENE_KEY, RIG_KEY, STEPS_KEY = "creaselab:scene", "creaselab:rig", "creaselab:steps"
+APPEARANCE_KEY, SYMMETRY_KEY = "creaselab:appearance", "creaselab:symmetry"
 FOREIGN_FRAMES_KEY = "creaselab:foreignFrames"
 """Set if the later frames came from another program, and are no result of folding the first."""
 
@@ -44,6 +45,7 @@ def file_keys(design: Design) -> Json:
         **({PINS_KEY: list(map(asdict, design.pins))} if design.pins else {}),
         **({RIGID_KEY: design.rigid} if design.rigid else {}),
         **_scene_keys(design),
+        **_setting_keys(design),
         **({RIG_KEY: _rig_keys(design.rig)} if design.rig.bones else {}),
         **({STEPS_KEY: list(map(_step_keys, design.steps))} if design.steps else {}),
     }
@@ -98,6 +100,21 @@ def _scene_keys(design: Design) -> Json:
     from creaselab.scenes.files import as_data
 
     return {SCENE_KEY: as_data(design.scene)}
+
+
+def _setting_keys(design: Design) -> Json:
+    appearance = {
+        name.replace("_texture", "Texture"): base64.b64encode(value).decode()
+        if isinstance(value, bytes)
+        else value
+        for name, value in vars(design._appearance).items()
+        if value
+    }
+    keys: Json = {APPEARANCE_KEY: appearance} if appearance else {}
+    if symmetry := design._symmetry:
+        mirror = {} if symmetry.mirror is None else {"mirror": round(math.degrees(symmetry.mirror), 12)}
+        keys[SYMMETRY_KEY] = {"centre": symmetry.centre, "order": symmetry.order, **mirror}
+    return keys
 
 
 def _tracing_keys(design: Design) -> Json:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Literal
@@ -42,9 +43,9 @@ class View:
     background: str = "#ffffff"
     creases: bool = True
     """Whether creases and outlines are drawn as lines."""
-    front_texture: str | os.PathLike[str] | None = None
-    """An image file, stretched over the sheet's bounding box."""
-    back_texture: str | os.PathLike[str] | None = None
+    front_texture: str | os.PathLike[str] | bytes | None = field(default=None, repr=False)
+    """An image file or its contents, stretched over the sheet's bounding box."""
+    back_texture: str | os.PathLike[str] | bytes | None = field(default=None, repr=False)
     """The same for the back, as it looks when the sheet is turned over left to right."""
 
     def __post_init__(self) -> None:
@@ -67,10 +68,13 @@ class View:
         path = getattr(self, f"{side}_texture")
         if path is None:
             return None
-        if not isinstance(path, str | os.PathLike):
+        if not isinstance(path, str | os.PathLike | bytes):
             raise InputError(f"{side}-texture: must be the path of an image file, not {type(path).__name__}")
+        paper = parse_colour(getattr(self, side))
         try:
-            return load_texture(path, parse_colour(getattr(self, side)))
+            if isinstance(path, bytes):
+                return load_texture("the bytes given", paper, io.BytesIO(path))
+            return load_texture(path, paper)
         except InputError as error:
             raise InputError(f"{side}-texture: {error}") from None
 

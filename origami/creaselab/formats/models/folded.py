@@ -15,6 +15,7 @@ from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 
 if TYPE_CHECKING:
+    from creaselab.flat.model import FlatModel
     from creaselab.flat.stacking import Stacker
     from creaselab.render.layers import Layers
 
@@ -28,6 +29,8 @@ class Folded:
     percents: tuple[float, ...]
     """What was asked in each frame."""
     report: Report
+    order: FlatModel | None = None
+    """The state that flat layers lie in, if not the first."""
 
     def angles_at(self, frame: int) -> Floats:
         return fold_angles_towards(self.mesh, self.states[frame], self.percents[frame])
@@ -55,4 +58,4 @@ class Folded:
         """Layers that contact has kept apart lie in an order of their own."""
         from creaselab.flat.stacking import Stacker
 
-        return None if self.report.route else Stacker(self.design)
+        return None if self.report.route else Stacker(self.design, self.order)

@@ -25,6 +25,8 @@ from creaselab_mesh.wording import counted_are
 
 PAGE_MARGIN = 2.0
 FRAME_MARGIN = 5.0
+LONGEST_MITRE = 1.5
+"""In half kerfs: how far the cut may run past a sharp corner, which keeps it on the page."""
 PEN_WIDTHS = {"laser": 0.02, "blade": 0.2}
 """Millimetres. Lasers that are driven as printers engrave, and don't cut, a line over 0.001 inch wide."""
 SHARPEST_TURNS = {"laser": np.pi, "blade": np.radians(60)}
@@ -85,11 +87,11 @@ def plan_jobs(design: Design, cutter: Cutter, both_sides: bool) -> tuple[list[Jo
     border = pattern.edges[pattern.assignments == "B"]
     outer = _on_outline(points, border)
     slits = _joined(points, pattern.edges[pattern.assignments == "C"], np.pi)
-    layers = {
-        **creases,
-        INNER_CUT: _innermost_first([*slits, *_joined(points, border[~outer], np.pi)]),
-        OUTLINE: _innermost_first(_joined(points, border[outer], np.pi)),
-    }
+    holes, outlines = (_joined(points, border[each], np.pi) for each in (~outer, outer))
+    if cutter.kerf:
+        holes, outlines, lost = _allowing_for(1000 * cutter.kerf, points[border])
+        warnings += [f"{counted_are(lost, 'hole')} narrower than the kerf, and left uncut."] * bool(lost)
+    layers = {**creases, INNER_CUT: _innermost_first([*slits, *holes]), OUTLINE: _innermost_first(outlines)}
     page = points.max(axis=0) + margin
     job = Job(design, page, PEN_WIDTHS[cutter.tool], {key: paths for key, paths in layers.items() if paths})
     return _front_and_back(job) if both_sides else [job], (*_CAPACITY.losses(design), *warnings)
@@ -110,13 +112,26 @@ def _crease_layers(
             paths = nearest_first(_joined(points, edges[chosen], SHARPEST_TURNS[cutter.tool]), np.zeros(2))
             layers[replace(crease, name=f"Score {crease.name}")] = paths
             continue
-        dash, gap = (1000 * length for length in cutter.perforate)
+        dash, gap = 1000 * (cutter.perforate[0] - cutter.kerf), 1000 * (cutter.perforate[1] + cutter.kerf)
         stretches, crowded = stretches_to_perforate(points, edges, chosen, gap)
         dashes, bare = perforate(nearest_first(stretches, np.zeros(2)), dash, gap)
         layers[replace(crease, name=f"Perforate {crease.name}")] = dashes
         too_short += crowded + bare
     advice = "use a smaller dash and gap, or a larger sheet"
     return layers, [f"{counted_are(too_short, 'crease')} too short to perforate; {advice}."] * bool(too_short)
+
+
+def _allowing_for(kerf: float, border: Floats) -> tuple[Paths, Paths, int]:
+    """The holes and the outlines, half a kerf into the waste, and how many holes have no room for that."""
+    paper = shapely.build_area(shapely.MultiLineString(border.tolist()))
+    grown = shapely.buffer(paper, kerf / 2, join_style="mitre", mitre_limit=LONGEST_MITRE)
+    whole = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(grown))))
+    rings = shapely.get_rings(shapely.get_parts(grown))
+    outer = shapely.intersects(rings, whole.boundary)
+    holes, outlines = ([shapely.get_coordinates(ring) for ring in rings[each]] for each in (~outer, outer))
+    waste = shapely.get_parts(shapely.difference(whole, paper))
+    drawn_holes = waste[~shapely.intersects(waste, whole.boundary)]
+    return holes, outlines, int(shapely.covers(grown, drawn_holes).sum())
 
 
 def _joined(points: Floats, edges: Ints, sharpest: float) -> Paths:

@@ -81,6 +81,8 @@ class Capacity:
             found.append("holds no stitches, supports or loads")
         if design._tracing:
             found.append("holds no image to trace")
+        if design._appearance != Design._appearance:
+            found.append("holds no colours or textures of the paper")
         return found
 
     def _lost_credits(self, design: Design) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from creaselab.design import Extras
 from creaselab.formats.fold import (
+    APPEARANCE_KEY,
     FOREIGN_FRAMES_KEY,
     GUIDES_KEY,
     MATERIAL_KEY,
@@ -13,6 +14,7 @@ from creaselab.formats.fold import (
     SCENE_KEY,
     SHEET_SIZE_KEY,
     STEPS_KEY,
+    SYMMETRY_KEY,
     TRACING_KEY,
     VERSION_KEY,
     Json,
@@ -27,7 +29,7 @@ _LINKS = ("frame_parent", "frame_inherit", "parent", "inherit")
 _REWRITTEN = frozenset(
     {"file_spec", "file_version", "file_creator", "file_title", "file_author", "file_frames", TRACING_KEY}
     | {VERSION_KEY, MATERIAL_KEY, SHEET_SIZE_KEY, GUIDES_KEY, PINS_KEY, RIGID_KEY, FOREIGN_FRAMES_KEY}
-    | {SCENE_KEY, RIG_KEY, STEPS_KEY}
+    | {SCENE_KEY, RIG_KEY, STEPS_KEY, APPEARANCE_KEY, SYMMETRY_KEY}
 )
 
 

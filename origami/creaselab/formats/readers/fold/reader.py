@@ -27,6 +27,7 @@ from creaselab.formats.readers.fold.document import (
 )
 from creaselab.formats.readers.fold.extras import gather_extras
 from creaselab.formats.readers.fold.holds import with_holds
+from creaselab.formats.readers.fold.settings import with_settings
 from creaselab.formats.readers.fold.traced_image import with_tracing
 from creaselab.formats.readers.surfaces import (
     TURNED_BY_ROUNDING,
@@ -215,7 +216,7 @@ def with_paper(design: Design, document: Json, frame: Frame) -> Design:
             design = replace(design, material=read_material(material))
         except InputError as error:
             raise InputError(f"{MATERIAL_KEY}: {error}") from None
-    return with_tracing(with_holds(design, document), document)
+    return with_tracing(with_holds(with_settings(design, document), document), document)
 
 
 def read_guides(document: Json) -> Floats:

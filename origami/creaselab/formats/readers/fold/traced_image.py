@@ -33,8 +33,12 @@ def read_tracing(entry: Any) -> Tracing:
     corners, opacity = entry.get("corners"), entry.get("opacity", Tracing.opacity)
     if not isinstance(corners, list) or len(corners) != 6 or not all(map(is_number, [*corners, opacity])):
         raise InputError("expected six numbers for its corners, and one for its opacity")
+    return Tracing(read_image(entry["image"]), np.array(corners, float).reshape(3, 2), float(opacity))
+
+
+def read_image(text: Any) -> bytes:
     try:
-        data = base64.b64decode(entry["image"])
-    except ValueError:
+        data = base64.b64decode(text)
+    except (ValueError, TypeError):
         raise InputError("it is not in Base64") from None
-    return Tracing(stored_image(data)[0], np.array(corners, float).reshape(3, 2), float(opacity))
+    return stored_image(data)[0]
