@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from creaselab.checking import check as check
     from creaselab.design import Design as Design
+    from creaselab.diagrams.booklet import save_diagrams as save_diagrams
     from creaselab.exact.snapping import NotDriftError as NotDriftError
     from creaselab.exact.snapping import Snapped as Snapped
     from creaselab.exact.snapping import snap as snap
@@ -91,6 +92,7 @@ _HOMES = {
     "run": "creaselab.scenes.running",
     "pose": "creaselab.posing.posing",
     "save": "creaselab.formats.writers",
+    "save_diagrams": "creaselab.diagrams.booklet",
     "snap": "creaselab.exact.snapping",
 }
 

@@ -47,11 +47,15 @@ class Surface(FrozenArrays):
 
 
 def build_surface(
-    mesh: Triangulation, positions: Floats, percent: float = 100.0, layers: Layers | None = None
+    mesh: Triangulation,
+    positions: Floats,
+    percent: float = 100.0,
+    layers: Layers | None = None,
+    lines: Ints | None = None,
 ) -> Surface:
     """Without `layers` they are estimated, and the sign of `percent` tells which way shut creases went."""
     angles = fold_angles(mesh, positions)
-    lines = lines_of(mesh)
+    lines = lines_of(mesh) if lines is None else lines
     uncreased = lines < Line.CREASE
     panels = connected_groups(len(mesh.triangles), mesh.edge_triangles[uncreased & (abs(angles) < KINK)])
     return Surface(

@@ -21,7 +21,10 @@ ModelWriter = Callable[[Folded, View, Progress], bytes]
 
 def _png(folded: Folded, view: View, _: Progress) -> bytes:
     from creaselab.formats.models.pictures import encode_png
+    from creaselab.formats.models.step_pictures import encode_last_picture
 
+    if folded.step_ends:
+        return encode_last_picture(folded, view)
     return encode_png(
         folded.mesh,
         folded.states[-1],
@@ -47,7 +50,10 @@ def _gltf(folded: Folded, view: View, _: Progress) -> bytes:
 
 def _film(suffix: str, folded: Folded, view: View, progress: Progress) -> bytes:
     from creaselab.formats.models.pictures import fold_film
+    from creaselab.formats.models.step_pictures import steps_film
 
+    if folded.step_ends:
+        return encode_film(steps_film(folded, view), suffix, progress)
     film = fold_film(
         folded.mesh,
         folded.states,

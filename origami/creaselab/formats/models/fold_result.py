@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from bisect import bisect_left
 from dataclasses import asdict
 
 import numpy as np
 
 from creaselab.formats.fold import Json, degrees_of, file_keys, unit_of
 from creaselab.formats.models.folded import Folded
+from creaselab.formats.output_text import encodable
 
 INHERITS = {"frame_parent": 0, "frame_inherit": True}
 
@@ -47,12 +49,23 @@ def flat_form(folded: Folded) -> Json:
     }
 
 
+def step_keys(folded: Folded, frame: int) -> Json:
+    """Steps count from 1, and the flat sheet is step 0."""
+    step = bisect_left(folded.step_ends, frame) + 1 if frame else 0
+    return {
+        "frame_title": f"Step {step}" if step else "The flat sheet",
+        "frame_description": encodable(folded.design.steps[step - 1].caption) if step else "",
+        "creaselab:step": step,
+        "creaselab:stepEnd": frame in folded.step_ends,
+    }
+
+
 def folded_form(folded: Folded, frame: int) -> Json:
     mesh, orders = folded.mesh, folded.face_orders_at(frame)
     return {
         "frame_classes": ["foldedForm"],
         "frame_attributes": ["3D", "joins"],
-        "creaselab:percent": folded.percents[frame],
+        **(step_keys(folded, frame) if folded.step_ends else {"creaselab:percent": folded.percents[frame]}),
         "vertices_coords": (folded.states[frame] / mesh.scale + np.append(mesh.origin, 0)).tolist(),
         "edges_foldAngle": (np.degrees(folded.angles_at(frame)).clip(-180, 180).round(4) + 0.0).tolist(),
         **({"faceOrders": orders.tolist()} if len(orders) else {}),

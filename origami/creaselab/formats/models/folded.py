@@ -31,6 +31,8 @@ class Folded:
     report: Report
     order: FlatModel | None = None
     """The state that flat layers lie in, if not the first."""
+    step_ends: tuple[int, ...] = ()
+    """If the design's steps were played: the frame at which each that was folded ends."""
 
     def angles_at(self, frame: int) -> Floats:
         return fold_angles_towards(self.mesh, self.states[frame], self.percents[frame])

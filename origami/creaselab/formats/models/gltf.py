@@ -16,9 +16,10 @@ from creaselab.formats.models.folded import Folded
 from creaselab.formats.output_text import encodable
 from creaselab.render.fans import Fans, split_at_creases
 from creaselab.render.paper import paper_images
+from creaselab.render.storyboard import spans_of, times_within
 from creaselab.render.textures import texture_coordinates
 from creaselab.render.view import View
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ Y_UP = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])
 """A quarter turn about x, for row vectors: the flat sheet lies on the ground, front up."""
 FIRST_PAUSE, FOLDING, LAST_PAUSE = 0.5, 3.0, 1.5
 """Seconds."""
+KEY_GAP = 1e-3
+"""Seconds that keep the times of two like frames apart."""
 ROUGHNESS = 0.9
 JPEG_QUALITY = 92
 LARGEST_GLB = 2**32 - 1
@@ -104,7 +107,9 @@ def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     name = encodable(design.title) or "Paper"
     mesh: Json = {
         "name": name,
-        "primitives": _sides(buffer, folded, split_at_creases(folded.mesh, folded.states)),
+        "primitives": _faceted_sides(buffer, folded)
+        if folded.step_ends
+        else _sides(buffer, folded, split_at_creases(folded.mesh, folded.states)),
     }
     credit = {"copyright": encodable(design.author)} if design.author else {}
     document = {
@@ -117,8 +122,9 @@ def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     }
     if len(folded.states) > 1:
         mesh["weights"] = [0] * (len(folded.states) - 1)
-        mesh["extras"] = {"targetNames": [f"{percent:.4g}%" for percent in folded.percents[:-1]]}
-        document["animations"] = [_animation(buffer, len(folded.states))]
+        names = [f"Frame {n}" if folded.step_ends else f"{at:.4g}%" for n, at in enumerate(folded.percents)]
+        mesh["extras"] = {"targetNames": names[:-1]}
+        document["animations"] = [(_steps if folded.step_ends else _fold)(buffer, folded)]
     return {**document, "bufferViews": buffer.views, "accessors": buffer.accessors}, buffer.data
 
 
@@ -136,8 +142,27 @@ def _sides(buffer: GltfBuffer, folded: Folded, fans: Fans) -> list[Json]:
     last = shape(folded.states[-1])
     resting = attributes(*last)
     targets = [attributes(*(shape(state) - last)) for state in folded.states[:-1]]
-    front = texture_coordinates(folded.mesh.points)[fans.vertices]
-    sides = [(fans.triangles, front), (fans.triangles[:, ::-1], front * (-1, 1) + (1, 0))]
+    return _primitives(
+        buffer, texture_coordinates(folded.mesh.points)[fans.vertices], fans.triangles, resting, targets
+    )
+
+
+def _faceted_sides(buffer: GltfBuffer, folded: Folded) -> list[Json]:
+    """For hundreds of states. Without normals, viewers shade each triangle flat, and no vertex is doubled."""
+    *earlier, last = (state @ Y_UP for state in folded.states)
+    resting, *targets = (
+        [{"POSITION": buffer.add_array(values)}] * 2
+        for values in (last, *(state - last for state in earlier))
+    )
+    return _primitives(
+        buffer, texture_coordinates(folded.mesh.points), folded.mesh.triangles, resting, targets
+    )
+
+
+def _primitives(
+    buffer: GltfBuffer, front: Floats, fronts: Ints, resting: list[Json], targets: list[list[Json]]
+) -> list[Json]:
+    sides = [(fronts, front), (fronts[:, ::-1], front * (-1, 1) + (1, 0))]
     return [
         {
             "attributes": {**resting[side], "TEXCOORD_0": buffer.add_array(places)},
@@ -169,15 +194,34 @@ def _image(buffer: GltfBuffer, image: Image) -> Json:
     return {"bufferView": buffer.add_bytes(output.getvalue()), "mimeType": f"image/{kind}"}
 
 
-def _animation(buffer: GltfBuffer, states: int) -> Json:
-    """Blends from each state to the next, and pauses at both ends."""
-    times = np.array(
-        [0, *(FIRST_PAUSE + np.linspace(0, FOLDING, states)), FIRST_PAUSE + FOLDING + LAST_PAUSE]
-    )
-    weights = np.eye(states)[[0, *range(states), states - 1], :-1]
+def _fold(buffer: GltfBuffer, folded: Folded) -> Json:
+    """Pauses at both ends."""
+    states = len(folded.states)
+    times = [0, *(FIRST_PAUSE + np.linspace(0, FOLDING, states)), FIRST_PAUSE + FOLDING + LAST_PAUSE]
+    return _animation(buffer, "Fold", [0, *range(states), states - 1], np.array(times))
+
+
+def _steps(buffer: GltfBuffer, folded: Folded) -> Json:
+    """Pauses before each step. Its `extras` say when each begins and ends."""
+    frames, times, steps = [0], [0.0], []
+    for (first, last), step in zip(
+        spans_of(folded.step_ends, len(folded.states)), folded.design.steps, strict=False
+    ):
+        seconds = times_within(folded.states[first : last + 1]) / 1000
+        seconds += times[-1] + FIRST_PAUSE + KEY_GAP * np.arange(len(seconds))
+        frames += range(first, last + 1)
+        times += seconds.tolist()
+        steps.append({"caption": encodable(step.caption), "start": seconds[0], "end": seconds[-1]})
+    animation = _animation(buffer, "Steps", [*frames, frames[-1]], np.append(times, times[-1] + LAST_PAUSE))
+    return {**animation, "extras": {"steps": steps}}
+
+
+def _animation(buffer: GltfBuffer, name: str, frames: list[int], times: Floats) -> Json:
+    """Blends from each frame to the next."""
+    weights = np.equal.outer(frames, np.arange(frames[-1]))
     sampler = {"input": buffer.add_array(times, None), "output": buffer.add_array(weights.ravel(), None)}
     return {
-        "name": "Fold",
+        "name": name,
         "samplers": [{**sampler, "interpolation": "LINEAR"}],
         "channels": [{"sampler": 0, "target": {"node": 0, "path": "weights"}}],
     }
