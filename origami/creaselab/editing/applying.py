@@ -101,6 +101,17 @@ class Outcome:
         design, note = with_scene_kept(before, self.design)
         return Outcome(design, self.selection, f"{self.note} {note}".strip())
 
+    def with_steps_on_creases(self, before: Design) -> Outcome:
+        if not self.design.steps:
+            return self
+        from creaselab.sequence.attachment import after_edit
+        from creaselab.sequence.timeline import with_ends
+
+        edited = with_ends(self.design.pattern, self.design.steps)
+        divided = self.with_pattern(edited.pattern, edited.remap)
+        design, note = after_edit(before, divided.design)
+        return Outcome(design, divided.selection, f"{self.note} {note}".strip())
+
     def _without_guides(self, lines: Selection) -> Outcome:
         if not len(lines.guides):
             return self
@@ -153,11 +164,10 @@ def applied(change: changes.Change, design: Design, selection: Selection, symmet
     """If nothing changes, the outcome holds the same design, and its note says why."""
     start = Outcome(design, selection)
     result = _applied(change, start, symmetry)
-    return (
-        result
-        if result.design.pattern is design.pattern
-        else result.with_holds_on_paper().with_bones_on_paper().with_scene_on_paper(design)
-    )
+    if result.design.pattern is design.pattern:
+        return result
+    result = result.with_holds_on_paper().with_bones_on_paper().with_scene_on_paper(design)
+    return result if isinstance(change, changes.Amend) else result.with_steps_on_creases(design)
 
 
 def _applied(change: changes.Change, start: Outcome, symmetry: Symmetry) -> Outcome:
@@ -277,7 +287,13 @@ def _transformed(start: Outcome, change: changes.Transform, twins: Selection, sy
     leaving = Selection(edits.copyable_edges(pattern, twins.edges), twins.guides)
     result = start.without(leaving).with_added(images)
     landed = result.sheet.along(images_of(lines, change.matrices).segments)
-    return Outcome(result.design, landed, _loss_note(lines, result.sheet.lines(landed)))
+    design = result.design
+    if design.steps:
+        from creaselab.sequence.attachment import with_lines_moved
+
+        steps = with_lines_moved(design.steps, pattern, lines.segments, change.matrices[0], symmetry.matrices)
+        design = replace(design, steps=steps)
+    return Outcome(design, landed, _loss_note(lines, result.sheet.lines(landed)))
 
 
 def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
@@ -298,6 +314,10 @@ def _sheet_moved(start: Outcome, change: changes.Transform) -> Outcome:
 
         scene = kept_on_paper(design.scene, sheet_of(design), lambda points: mapped(points, matrix))
         moved = replace(moved, scene=scene)
+    if design.steps:
+        from creaselab.sequence.attachment import with_sheet_moved
+
+        moved = replace(moved, steps=with_sheet_moved(design.steps, matrix))
     return Outcome(replace(moved, rig=design.rig._carried(carried)), change.lines)
 
 

@@ -22,6 +22,7 @@ from creaselab.exact.regularities import REACHES, WIDEST_MISS, Angles, planar
 from creaselab.flat.reflection import Complexes, folds, reflect
 from creaselab.flat.solver import Poll
 from creaselab.formats.patterns import as_design
+from creaselab.sequence.attachment import with_vertices_moved
 from creaselab_mesh.arrays import Bools, Floats
 from creaselab_mesh.audit import audit
 from creaselab_mesh.errors import InputError
@@ -126,14 +127,15 @@ def refuse_any(faults: Sequence[Violation]) -> None:
 
 
 def with_pattern(design: Design, pattern: Pattern) -> Design:
-    """Pins go with the nearest vertex, so that one on a corner stays on the paper."""
+    """Pins and steps go with the nearest vertex, so that one on a corner stays on the paper."""
     old, pins = design.pattern.vertices, []
     for pin in design.pins:
         nearest = np.hypot(*(old - pin.point).T).argmin()
         pins.append(
             replace(pin, point=tuple((pin.point - old[nearest] + pattern.vertices[nearest]).tolist()))
         )
-    return replace(design, pattern=pattern, pins=tuple(pins))
+    steps = with_vertices_moved(design.steps, old, pattern.vertices)
+    return replace(design, pattern=pattern, pins=tuple(pins), steps=steps)
 
 
 def could_fold_flat(pattern: Pattern, points: Complexes, partial: Bools) -> bool:

@@ -76,7 +76,7 @@ def with_steps(design: Design, new_steps: Iterable[Step]) -> Design:
         owning.append(replace(step, made=runs_of(pattern, own)))
         unclaimed = unclaimed & ~own
     if spare.any():
-        pattern = with_ends(edits.remove_edges(pattern, spare).pattern, steps)
+        pattern = with_ends(edits.remove_edges(pattern, spare).pattern, steps).pattern
     return replace(design, steps=tuple(owning), pattern=settled(pattern, owning))
 
 
@@ -98,7 +98,7 @@ def with_creases(pattern: Pattern, segments: Floats) -> Edited:
     return replace(edited, pattern=replace(new, assignments=letters, angles=angles))
 
 
-def with_ends(pattern: Pattern, steps: tuple[Step, ...]) -> Pattern:
+def with_ends(pattern: Pattern, steps: tuple[Step, ...]) -> Edited:
     """Divides the edges in the middle of which a step's crease ends. Erasing heals straight lines."""
     paper, segments = Paper(pattern), [*segments_of(steps), *(s for step in steps for s in step.made)]
     lines = np.array(segments).reshape(-1, 2, 2)
@@ -108,13 +108,9 @@ def with_ends(pattern: Pattern, steps: tuple[Step, ...]) -> Pattern:
     reaches = paper.segments[edges] - points[rows, None]
     inside = paper.hinges[edges] & (np.linalg.norm(reaches, axis=2).min(axis=1) > paper.tolerance)
     inside &= are_parallel(reaches[:, 1] - reaches[:, 0], (others - points)[rows])
-    if not inside.any():
-        return pattern
     rows, edges = rows[inside], edges[inside]
     halves = np.stack([paper.segments[edges, 0], points[rows]], axis=1)
-    return edits.add_lines(
-        pattern, Drawing(halves, pattern.assignments[edges], pattern.angles[edges])
-    ).pattern
+    return edits.add_lines(pattern, Drawing(halves, pattern.assignments[edges], pattern.angles[edges]))
 
 
 def settled(pattern: Pattern, steps: Iterable[Step]) -> Pattern:
