@@ -101,24 +101,27 @@ def stage_of(paper: Paper, step: Step, before: Floats, placements: Floats) -> St
 
 def edges_of(paper: Paper, move: Move) -> Bools:
     """(E,) the move's creases. Where its segments run over paper, none of them may be missing."""
+    if gap := gap_in(paper, move):
+        raise InputError(
+            f"it has lost its crease from {written(gap[0])} to {written(gap[1])}; "
+            "draw that again, or remove the step"
+        )
+    return paper.covered(move.segments)
+
+
+def gap_in(paper: Paper, move: Move) -> list[Floats] | None:
+    """The two ends of a stretch of the move that has no crease."""
     edges, rows = paper.along(move.segments)
     found = np.bincount(rows, paper.pattern.edge_lengths[edges], len(move.segments))
     for segment, total in zip(np.array(move.segments), found, strict=True):
+        if not total:
+            return list(segment)
         if total < length(segment[1] - segment[0]) - 2 * paper.tolerance:
-            _check_gaps(paper, segment, is_bare=not total)
-    return np.isin(np.arange(len(paper.hinges)), edges)
-
-
-def _check_gaps(paper: Paper, segment: Floats, is_bare: bool) -> None:
-    lines = shapely.buffer(shapely.multilinestrings(paper.segments), paper.tolerance)
-    gaps = shapely.difference(shapely.LineString(segment), lines)
-    gaps = shapely.get_parts(shapely.intersection(gaps, shapely.union_all(paper.polygons)))
-    if is_bare or shapely.length(gaps).sum() > 0:
-        ends = segment if is_bare else _outermost(shapely.get_coordinates(gaps), segment, paper.tolerance)
-        raise InputError(
-            f"it has lost its crease from {written(ends[0])} to {written(ends[1])}; "
-            "draw that again, or remove the step"
-        )
+            lines = np.concatenate([paper.segments[edges], paper.segments[paper.pattern.assignments == "B"]])
+            bare = shapely.LineString(segment) - shapely.MultiLineString(list(lines)).buffer(paper.tolerance)
+            if not (bare := bare & shapely.union_all(paper.polygons)).is_empty:
+                return list(_outermost(shapely.get_coordinates(bare), segment, paper.tolerance))
+    return None
 
 
 def _outermost(points: Floats, segment: Floats, margin: float) -> Floats:

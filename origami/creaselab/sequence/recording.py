@@ -6,19 +6,27 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from numbers import Integral
-from typing import get_args
+from numbers import Integral, Real
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from creaselab.design import Design
-from creaselab.sequence.course import StepError, first_largest
+from creaselab.sequence.course import StepError, first_largest, gap_in
 from creaselab.sequence.expectations import alike
 from creaselab.sequence.flaps import Divided, Layers, divided
 from creaselab.sequence.paper import Paper, in_degrees, runs_of
 from creaselab.sequence.states import progress_of, states
-from creaselab.sequence.step import Move, Point, Step, Technique, all_of, as_degrees, as_point, as_segments
+from creaselab.sequence.step import (
+    Move,
+    Point,
+    Step,
+    Technique,
+    all_of,
+    as_point,
+    written,
+)
 from creaselab.sequence.timeline import with_steps
 from creaselab_mesh.arrays import Bools, Floats
 from creaselab_mesh.errors import InputError
@@ -47,12 +55,13 @@ def fold_along(
     unfold: bool = False,
     caption: str | None = None,
 ) -> Design:
-    name = _technique(technique)
-    caption = _caption(name, layers, angle, unfold) if caption is None else caption
     states(design)
+    with _as_next_step(design, caption or ""):
+        name = _technique(technique)
+        _check_options(name, layers, angle)
+    caption = _caption(name, layers, angle, unfold) if caption is None else caption
     with _as_next_step(design, caption):
         ends, point = _line("the line", line), None if flap is None else np.array(as_point("flap", flap))
-        _check_options(name, layers, angle)
         cut = divided(states(design)[-1], ends, point)
         if name in ("valley", "mountain"):
             step = _simple(cut, cut.chosen(layers, point), name, angle)
@@ -71,10 +80,15 @@ def crease_between(
     """The line that brings a point onto a point, or a line onto a line; and a point of what moves."""
     with _as_next_step(design, caption or ""):
         try:
-            points = np.array([as_point("what moves", start), as_point("where it goes", end)])
-        except InputError:
-            lines = (_line("what moves, if it is no point,", start), _line("where that line goes", end))
+            ends = np.array([start, end], float)
+        except (TypeError, ValueError):
+            ends = np.empty(0)
+        if ends.shape == (2, 2, 2):
+            lines = _line("what moves", start), _line("where it goes", end)
             return _bisector(*lines, design.pattern.size), lines[0].mean(axis=0)
+        if ends.shape != (2, 2):
+            raise InputError("give two points, or two lines of two points each")
+        points = np.array([as_point("what moves", start), as_point("where it goes", end)])
         return _halfway(points, design.pattern.size), points[0]
 
 
@@ -99,6 +113,12 @@ def locate(design: Design, point: ArrayLike) -> Point:
 
 def appended(design: Design, step: Step) -> Design:
     longer = with_steps(design, (*design.steps, step))
+    paper = Paper(longer.pattern)
+    if gap := next(filter(None, (gap_in(paper, move) for move in step.moves)), None):
+        raise InputError(
+            f"no crease can run from {written(gap[0])} to {written(gap[1])}: "
+            "it needs paper on both sides, and must end at the paper's edge or at another crease"
+        )
     states(longer)
     if step.moves and not progress_of(longer).stages[-1].moved.any():
         raise StepError(len(design.steps), step, "its creases have those angles already")
@@ -247,24 +267,31 @@ def _technique(given: object) -> Technique:
     raise InputError(f"there is no fold {given!r:.60}; choose from {', '.join(names)}")
 
 
-def _check_options(technique: Technique, layers: object, angle: float) -> None:
-    if layers != "all" and (isinstance(layers, bool) or not isinstance(layers, Integral) or not layers):
+def _check_options(technique: Technique, layers: object, angle: object) -> None:
+    is_count = isinstance(layers, Integral) and not isinstance(layers, bool) and layers != 0
+    if not is_count and not (isinstance(layers, str) and layers == "all"):
         raise InputError(f'layers must be "all" or a whole number other than 0, not {layers!r:.60}')
-    if as_degrees("the angle", angle, math.inf) <= 0 or angle > 180:
-        raise InputError(f"the angle must be over 0 and at most 180 degrees, not {angle:g}")
+    if isinstance(angle, bool) or not isinstance(angle, Real) or not 0 < float(angle) <= 180:
+        raise InputError(f"the angle must be over 0 and at most 180 degrees, not {angle!r:.60}")
     if angle != 180 and technique not in ("valley", "mountain"):
         raise InputError("only a valley or a mountain fold can stop short of 180 degrees")
 
 
-def _caption(technique: Technique, layers: object, angle: object, unfold: bool) -> str:
+def _caption(technique: Technique, layers: Layers, angle: float, unfold: bool) -> str:
     words = CAPTIONS[technique]
     if layers == "all" and technique in ("valley", "mountain"):
         words += " all layers"
-    if isinstance(angle, int | float) and angle != 180:
+    if angle != 180:
         words += f" to {angle:g}°"
     return f"{words} and unfold." if unfold else f"{words}."
 
 
-def _line(what: str, values: ArrayLike) -> Floats:
-    segments = as_segments(what, [values])
-    return np.array(segments[0])
+def _line(what: str, values: Any) -> Floats:
+    try:
+        start, end = values
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be two points, not {values!r:.60}") from None
+    ends = np.array([as_point(f"each end of {what}", point) for point in (start, end)])
+    if not (ends[1] - ends[0]).any():
+        raise InputError(f"{what} starts and ends at {written(ends[0])}")
+    return ends

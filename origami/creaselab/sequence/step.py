@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any, Literal, TypeVar, get_args
 
@@ -49,6 +49,7 @@ class Step:
     """What a "fold" or a "crease" does. They happen together."""
     hold: Point | None = None
     """A point of the sheet whose face keeps still. By default, the largest part that no move divides."""
+    _: KW_ONLY
     angle: float = 90.0
     """Degrees counterclockwise: how far to "rotate", or the direction of the axis to "turn" over about."""
     technique: Technique | None = None
