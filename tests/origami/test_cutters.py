@@ -167,7 +167,7 @@ def test_paths_are_ordered_as_a_full_search_would():
 
 @settings(max_examples=10)
 @given(st.integers(0, 2**32 - 1))
-def test_dashes_lie_on_their_creases_and_a_gap_from_every_other_cut(seed):
+def test_dashes_lie_on_their_creases_and_a_gap_from_the_lines_that_those_meet(seed):
     design = random_design(seed)
     layers = layers_of(design, Cutter(perforate=(3e-3, 1e-3)))
     outline = shapely.LineString(*layers.pop("Cut outline"))
@@ -179,7 +179,12 @@ def test_dashes_lie_on_their_creases_and_a_gap_from_every_other_cut(seed):
     assert shapely.length(dashes).sum() > 0.3 * shapely.MultiLineString(drawn(design, "MV")).length
     cuts = np.array([outline, *dashes])
     near, other = shapely.STRtree(cuts).query(cuts, "dwithin", 0.999)
-    assert (near == other).all()
+    # Creases that pass close by without meeting keep their dashes, so the gap holds between those that meet.
+    edges = shapely.linestrings(drawn(design, "MV"))
+    lines = np.array([outline, *edges[shapely.STRtree(edges).nearest(shapely.centroid(dashes))]])
+    near, other = near[near != other], other[near != other]
+    assert (shapely.distance(lines[near], lines[other]) > 1e-6).all()
+    assert not shapely.intersects(cuts[near], cuts[other]).any()
 
 
 def test_dashes_follow_a_curve_through_its_vertices():
