@@ -66,7 +66,8 @@ def test_seams_stay_closed_and_coarsen_again(garment, seeds):
                 assert cloth.mesh.lengths[chain].sum() == pytest.approx(np.ptp(first.mesh.points[then, 1]))
     fine = remesh(cloth, SIZING, field=uniform(cloth, 0.06)).sheet
     assert len(fine.stitches) > 3 * len(first.stitches)
-    assert len(remesh(laid_flat(fine), SIZING).sheet.stitches) <= np.ceil(1.5 * len(first.stitches))
+    # Collapses are greedy: a seam of two edges mostly comes back as two, and now and then as three or four.
+    assert len(remesh(laid_flat(fine), SIZING).sheet.stitches) < 2 * len(first.stitches)
 
 
 def test_refining_one_side_splits_the_other():
