@@ -64,6 +64,8 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
     ):
         yield replace(row, enabled=lambda _: exports.running is None)
     yield from _rows("File", "quit", ("quit", "Quit", "Ctrl+Q", "Closes the window.", window.close))
+    help = "Folds or runs the design for a range of values, and plots the results."
+    yield from _rows("Scene", "sweep", ("sweep", "Sweep...", "", help, lambda: _sweep(window)))
     help = "Lays an image under the pattern."
     yield from _rows("Sheet", "image", ("trace-image", "Trace an image...", "", help, files.browse_image))
 
@@ -92,6 +94,12 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
         ("keys", "Keys and mouse", "F1", "Lists the keys.", window.show_keys),
         ("about", "About creaselab", "", "Shows the version.", window.show_about),
     )
+
+
+def _sweep(window: MainWindow) -> None:
+    from creaselab_gui.sweep import SweepDialog
+
+    SweepDialog(window).open()
 
 
 def _command(menu: str, group: str, row: Row) -> Command:

@@ -11,6 +11,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from creaselab.batches.batching import batch as batch
+    from creaselab.batches.result import Batch as Batch
     from creaselab.checking import check as check
     from creaselab.design import Design as Design
     from creaselab.diagrams.booklet import save_diagrams as save_diagrams
@@ -57,6 +59,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "MATERIALS": "creaselab_lattice.material",
     "BackendError": "creaselab_kernels.device",
+    "Batch": "creaselab.batches.result",
     "Conflict": "creaselab.flat.conflicts",
     "Bone": "creaselab_lattice.skin.rig",
     "Cutter": "creaselab.formats.writers.cutter",
@@ -81,6 +84,7 @@ _HOMES = {
     "Step": "creaselab.sequence.step",
     "View": "creaselab.render.view",
     "Violation": "creaselab_mesh.foldability",
+    "batch": "creaselab.batches.batching",
     "check": "creaselab.checking",
     "example": "creaselab.example_files",
     "fold": "creaselab.folding",

@@ -95,11 +95,7 @@ def fold_many(
     loaded = [as_design(each, "fold") for each in designs]
     percents = percents_for(len(loaded), percent)
     check_options(frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)
-    if contact and solver == "dynamic":
-        raise InputError(
-            "the dynamic solver's steps can't be kept from crossing; "
-            "fold with contact by the equilibrium solver, or run a scene for motion with contact"
-        )
+    check_contact(contact, solver)
     if not loaded:
         return []
     began = time.perf_counter()
@@ -174,3 +170,11 @@ def check_options(frames: int, refine: int, **words: str) -> None:
     for name, kind in (("solver", Solver), ("backend", Backend), ("arm", Arm), ("integrator", Integrator)):
         if name in words and words[name] not in get_args(kind):
             raise InputError(f"{name} must be one of {', '.join(get_args(kind))}, not {words[name]!r}")
+
+
+def check_contact(contact: bool, solver: str) -> None:
+    if contact and solver == "dynamic":
+        raise InputError(
+            "the dynamic solver's steps can't be kept from crossing; "
+            "fold with contact by the equilibrium solver, or run a scene for motion with contact"
+        )

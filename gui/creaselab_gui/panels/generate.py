@@ -56,6 +56,11 @@ class GeneratePanel(Form):
             self._generate()
 
     @property
+    def recipe(self) -> dict[str, dict[str, Value]]:
+        """The chosen generator, with the values that were set."""
+        return {self.kind.value: dict(self._values[self.kind.value])}
+
+    @property
     def _is_live(self) -> bool:
         design = self._editor.design
         is_blank = design.pattern.face_count == 1 and (design.pattern.assignments == "B").all()

@@ -38,6 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="THICKNESS",
         help="write STL, OBJ and glTF as a watertight solid for printing, this thick: in mm, or as 0.05in",
     )
+    add_folding_arguments(parser)
+    add_view_arguments(parser)
+
+
+def add_folding_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("folding")
     group.add_argument(
         "--percent",
@@ -83,7 +88,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=share,
         help="the most that a triangle may stretch, as 0.01 or 1%% (default: the material's)",
     )
-    add_view_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -24,6 +24,10 @@ def add_input_arguments(
 ) -> None:
     count = "?" if optional else None
     parser.add_argument("file", metavar="FILE", type=Path, nargs=count, help=what)
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--tolerance",

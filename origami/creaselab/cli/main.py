@@ -22,6 +22,7 @@ COMMANDS = {
     "snap": "move drifted vertices as little as makes the angle rules hold exactly",
     "layers": "whether a crease pattern folds flat, and in which order its layers lie",
     "pose": "pose a rigged glTF model, or a folded design with bones",
+    "batch": "fold a folder of patterns, or sweep parameters, and write a table and a plot",
     "examples": "list the patterns and scenes that come with creaselab, or copy them into a folder",
     "doctor": "what is in use on this computer, and how to get the rest",
 }

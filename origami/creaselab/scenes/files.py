@@ -6,7 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -104,15 +104,19 @@ def embedded_design(document: Mapping[str, Any]) -> Design:
 
 
 def with_values(scene: Scene, values: Mapping[str, Any]) -> Scene:
+    """Keys that need each other may be changed together: only the last result must be sound."""
+    changed: Any = scene
     for name, value in values.items():
         if not re.fullmatch(r"\w+(\.\w+|\[\d+\])*", name):
             raise InputError(f"{name!r:.60} is not a key; write it as path.steps or bodies[0].size")
         steps = [int(index) if index else word for index, word in re.findall(r"\[(\d+)\]|(\w+)", name)]
         try:
-            scene = replace(Scene._of(with_value(scene, steps, value)), source=scene.source)
+            changed = with_value(changed, steps, value)
         except LookupError:
             raise KeyFault(name, "the scene has no such entry") from None
-    return scene
+        with suppress(InputError):
+            changed = Scene._of(changed)
+    return replace(Scene._of(changed), source=scene.source)
 
 
 def with_value(holder: Any, steps: list[Any], value: Any) -> Any:
@@ -120,7 +124,7 @@ def with_value(holder: Any, steps: list[Any], value: Any) -> Any:
         return value
     step, *rest = steps
     if isinstance(step, int):
-        if not isinstance(holder, tuple):
+        if not isinstance(holder, tuple | list):
             raise LookupError(step)
         return [*holder[:step], with_value(holder[step], rest, value), *holder[step + 1 :]]
     if isinstance(holder, Table):

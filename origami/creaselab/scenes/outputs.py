@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import re
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from creaselab.formats.atomic import DRAFTS, check_writable, make_folder, write_
 from creaselab.formats.films import encode_film
 from creaselab.formats.output_text import obj_comment, rows
 from creaselab.formats.patterns import read_bytes
+from creaselab.formats.tables import encode_csv
 from creaselab.render.view import View
 from creaselab.scenes.cloth.cache import FOLDER, Frames, cache_files, is_cache, read_index
 from creaselab.scenes.frames import UNFINISHED, SceneFrame
@@ -120,7 +119,7 @@ class Folder:
         tables = {
             name: table for name, table in (("curve", result.curve), ("motion", result.motion)) if table
         }
-        contents = {f"{name}.csv": encode_csv(table) for name, table in tables.items()}
+        contents = {f"{name}.csv": encode_columns(table) for name, table in tables.items()}
         write_files({self._work / name: data for name, data in contents.items()})
         for folder, shapes in (("states", result.stable_states), ("modes", result.modes)):
             for number, positions in enumerate(shapes):
@@ -234,9 +233,5 @@ def encode_obj(frame: SceneFrame, positions: Floats, scene: Scene) -> bytes:
     return "".join(parts).encode()
 
 
-def encode_csv(table: Mapping[str, Floats]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(table)
-    writer.writerows(zip(*(column.tolist() for column in table.values()), strict=True))
-    return text.getvalue().encode()
+def encode_columns(table: Mapping[str, Floats]) -> bytes:
+    return encode_csv([list(table), *zip(*(column.tolist() for column in table.values()), strict=True)])

@@ -22,6 +22,7 @@ from creaselab.scenes.frames import UNFINISHED, SceneFrame, Stage
 from creaselab.scenes.keys import KeyFault
 from creaselab.scenes.limits import check_stretch
 from creaselab.scenes.loading import Loaded, loaded
+from creaselab.scenes.places import Relative
 from creaselab.scenes.readings import Readings
 from creaselab.scenes.result import Result
 from creaselab.scenes.schema import LoadPath, Motion, Scene
@@ -36,6 +37,8 @@ from creaselab_mesh.errors import InputError
 
 BALANCED = 1e-9
 """Loads cancel when their sum is under this share of their sizes."""
+NO_EXTENT = 1e-6
+"""Of the model's radius."""
 
 
 def run(
@@ -218,7 +221,8 @@ def path_of(scene: Scene) -> LoadPath | None:
 def loading_of(scene: Scene, path: LoadPath, model: Loaded) -> tuple[Loading, Control]:
     """With no other load, the path raises the weight."""
     fold, weights = scene.assembly.fold, model.weights
-    start, end = 0.0, path.distance or model.force
+    distance = distance_of(path, model)
+    start, end = 0.0, distance or model.force
     if path.control == "fold":
         dead = model.force * model.shares + (0 if weights is None else weights)
         loading = Loading(Drive(fold, forces=dead if dead.any() else None))
@@ -227,10 +231,24 @@ def loading_of(scene: Scene, path: LoadPath, model: Loaded) -> tuple[Loading, Co
         loading = Loading(Drive(fold, forces=weights), model.shares)
     else:
         weight = float(np.linalg.norm(weights.sum(axis=0)))
-        loading, end = Loading(Drive(fold), weights / weight), path.distance or weight
+        loading, end = Loading(Drive(fold), weights / weight), distance or weight
     stops = np.linspace(start, end, 2 if path.control == "arc-length" else path.steps + 1).tolist()
     values = (*stops[1:], *(stops[-2::-1] if path.unload else ()))
     return loading, Control("fraction" if path.control == "fold" else path.control, values, path.steps)
+
+
+def distance_of(path: LoadPath, model: Loaded) -> float | None:
+    """m. Loads that cancel, as at the two ends of a strip, lie along the largest of them."""
+    if not isinstance(path.distance, Relative):
+        return path.distance
+    forces = model.shares if model.force or model.weights is None else model.weights
+    along, positions = forces.sum(axis=0), model.state.positions
+    if np.abs(along).max() <= BALANCED * np.abs(forces).sum():
+        along = forces[np.linalg.norm(forces, axis=1).argmax()]
+    extent = float(np.ptp(positions @ along) / np.linalg.norm(along))
+    if extent <= NO_EXTENT * model.lattice.radius:
+        raise PathError("the model is flat across the load, so path.distance must be a length, not a share")
+    return extent * path.distance.value / 100
 
 
 def check_loads(scene: Scene, path: LoadPath | None, model: Loaded) -> None:

@@ -29,7 +29,9 @@ from creaselab.scenes.keys import (
     Table,
     Vector,
     choice,
+    described,
     direction,
+    expected,
     is_list,
     key,
     positive,
@@ -41,7 +43,7 @@ from creaselab.scenes.keys import (
     vector,
     whole,
 )
-from creaselab.scenes.places import Place
+from creaselab.scenes.places import Place, Relative, coordinate
 from creaselab_mesh.errors import InputError
 
 MOST_STEPS = 100_000
@@ -157,12 +159,20 @@ class Assembly(Table):
     """The model is then set down with this place level at z = 0, centred on the z axis."""
 
 
+def length_or_share(value: Any) -> float | Relative:
+    travel = coordinate(value)
+    if isinstance(travel, Relative) and not (travel.unit == "%" and travel.value):
+        raise expected("a length, or a share of the model's extent such as '90%'", str(travel))
+    return travel
+
+
 @dataclass(frozen=True, kw_only=True)
 class LoadPath(Table):
     control: Literal["force", "displacement", "arc-length", "fold"] = key(
         choice("force", "displacement", "arc-length", "fold"), "force"
     )
-    distance: float | None = key(quantity(units.LENGTH))
+    distance: float | Relative | None = key(described(length_or_share, dimension=units.LENGTH))
+    """A share is of the assembled model's extent along the load, so that it follows the geometry."""
     fold: float | None = key(quantity(units.SHARE, -1, 1))
     """Of the rest angles. The path goes there from the assembly's."""
     steps: int = key(whole(1, MOST_STEPS), 20)

@@ -35,7 +35,7 @@ class Dimension:
             if _plain(name) == _plain(unit):
                 # Rounding gives back the 0.009 that 9 times 0.001 misses.
                 return float(f"{number * size:.15g}")
-        other = next((each.noun for each in _ALL if _plain(unit) in map(_plain, each.units)), None)
+        other = next((each.noun for each in DIMENSIONS if _plain(unit) in map(_plain, each.units)), None)
         cause = f"{text!r:.40} is {other}" if other else f"there is no unit {unit!r:.40}"
         raise InputError(f"{cause}, and {self.noun} is needed; {advice(unit, self.units)}")
 
@@ -105,4 +105,4 @@ DENSITY = Dimension("a density", _per(_MASSES, _METRIC, 3))
 SPEED = Dimension("a speed", {**_per(_METRIC, {"s": 1.0}), "km/h": 1 / 3.6})
 ACCELERATION = Dimension("an acceleration", {**_per(_METRIC, {"s": 1.0}, 2), "g": 9.80665})
 
-_ALL = [each for each in list(globals().values()) if isinstance(each, Dimension)]
+DIMENSIONS = [each for each in list(globals().values()) if isinstance(each, Dimension)]

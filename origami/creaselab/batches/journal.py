@@ -1,0 +1,97 @@
+"""The record of finished cases, from which a batch resumes. It is only ever added to, a line at a time."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from creaselab.formats.atomic import check_writable, writing
+from creaselab_mesh.errors import InputError
+
+VERSION = 1
+OPENING = b'{"creaselab batch": '
+
+
+class Journal:
+    """While it is open no other batch can have it. The system lifts the lock however the process ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.cases: dict[str, dict[str, Any]] = {}
+        """The latest entry of each, by its key."""
+        self.headers: list[list[str]] = []
+        """Of the tables that were written."""
+        self.models: set[tuple[str, str]] = set()
+        """The name and digest of each model that was ever written."""
+        check_writable(path)
+        with writing(path):
+            self._file = path.open("a+b", buffering=0)
+        try:
+            self._lock()
+            self._read()
+        except BaseException:
+            self.close()
+            raise
+
+    def add(self, entry: Mapping[str, Any]) -> None:
+        """It is on the disk when this returns."""
+        self._append(json.dumps(entry).encode() + b"\n")
+        self._take(entry)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _lock(self) -> None:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                self._file.seek(0)
+                msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InputError(
+                f"{self.path.with_suffix('')}: another batch is writing this; wait, or choose another name"
+            ) from None
+        except OSError as error:
+            raise InputError(f"{self.path}: can't be locked: {error.strerror or error}") from None
+
+    def _read(self) -> None:
+        self._file.seek(0)
+        data, first = self._file.readall(), OPENING + b"%d}\n" % VERSION
+        if first.startswith(data):
+            self._append(first[len(data) :])
+            return
+        if not data.startswith(first):
+            newer = "a newer creaselab wrote this; update it"
+            cause = newer if data.startswith(OPENING) else "this is no batch's journal; move it"
+            raise InputError(f"{self.path}: {cause}, or choose another name for the table")
+        for line in data.splitlines()[1:]:
+            try:
+                self._take(json.loads(line))
+            except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+                continue  # A line that was torn costs one case, which is solved again.
+        if not data.endswith(b"\n"):
+            self._append(b"\n")
+
+    def _take(self, entry: Mapping[str, Any]) -> None:
+        if "header" in entry:
+            self.headers.append(entry["header"])
+        elif "restart" in entry:
+            self.cases.clear()
+        elif entry["row"]["status"] and entry["limit"] is not None and entry["look"] is not None:
+            self.models.update(entry["models"].items())
+            self.cases[entry["key"]] = dict(entry)
+
+    def _append(self, data: bytes) -> None:
+        with writing(self.path):
+            while data:
+                data = data[self._file.write(data) :]
+            os.fsync(self._file.fileno())
