@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -67,9 +66,9 @@ def batch(
 
     `output` is a CSV file, from which a later call resumes. Beside it go a plot of the columns `plot` (None
     for no plot), and each case's `models`, such as ["fold", "png"]. `restart` solves every case again, and
-    `retry` those that failed. Each case runs in another process for at most `time_limit` seconds (0 for no
-    limit): `jobs` at a time on this computer, or on the Dask cluster of `scheduler`. One that fails still
-    has a row, which says why. `progress` is told what share is done, and may raise an exception to cancel.
+    `retry` those that failed. Each case runs in another process for at most `time_limit` seconds (or
+    `math.inf`): `jobs` at a time on this computer, or on the Dask cluster of `scheduler`. One that fails
+    still has a row, which says why. `progress` is told what share is done, and may raise to cancel.
     """
     table, say = None if output is None else Path(output), on_note or (lambda _: None)
     check_running(backend, jobs, time_limit, table, bool(models))
@@ -117,8 +116,8 @@ def check_running(backend: str, jobs: object, time_limit: object, table: Path | 
     default_threads()
     if jobs is not None and not (isinstance(jobs, Integral) and 1 <= int(jobs) <= MOST_JOBS):
         raise InputError(f"jobs must be a whole number from 1 to {MOST_JOBS:,}, not {jobs!r}")
-    if not (isinstance(time_limit, Real) and float(time_limit) >= 0):
-        raise InputError(f"the time limit must be a number of seconds, or 0 for none, not {time_limit!r}")
+    if not (isinstance(time_limit, Real) and float(time_limit) > 0):
+        raise InputError(f"the time limit must be above 0 seconds, or inf for none, not {time_limit!r}")
     if table:
         check_table_name(table)
     elif models:
@@ -150,7 +149,7 @@ class Work:
         self._cases, self._swept, self._columns, self._plotted = cases, tuple(swept), columns, plotted
         self._models = [{suffix: stem + suffix for suffix in suffixes} for stem in stems_of(cases)]
         self._view, self._look = packed_view(view or View())
-        self.limit = float(time_limit) or math.inf
+        self.limit = float(time_limit)
         self._outputs: Outputs | None = None
         self._rows: dict[int, dict[str, Any]] = {}
         self._keys: dict[int, str] = {}

@@ -74,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         type=float,
         default=DEFAULT_TIME_LIMIT,
-        help="for each case; 0 sets none (default: %(default)g)",
+        help="when to stop a case; inf for never (default: %(default)g)",
     )
     add(
         "--retry",
