@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +26,7 @@ from creaselab_gui.app import start_qt
 from creaselab_gui.pattern.faults import DELAY_MILLISECONDS
 from creaselab_gui.window import MainWindow
 from creaselab_mesh.arrays import Floats
+from random_hands import pause
 from slider import slider_verdict
 from verdicts import Verdict, conclude
 
@@ -37,15 +38,6 @@ HAND_SECONDS = 0.6
 REACHES = {"short": 0.05, "long": 0.9}
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 Times = list[tuple[float, float]]
-
-
-def pause(seconds: float) -> None:
-    """Unlike `QTest.qWait`, lets other Python threads run."""
-    loop = QEventLoop()
-    timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(loop.quit)
-    timer.start(round(1000 * seconds))
-    loop.exec()
 
 
 def timed(gesture: Callable[[], object]) -> tuple[float, float]:

@@ -60,6 +60,8 @@ def open_window(opened: Opened | Figure | None, theme: str | None, screenshot: P
     window.restore_size()
     window.show()
     QTimer.singleShot(0, window, lambda: window.greet(with_gallery=opened is None))
+    if opened and opened.has_unknown_colours:
+        QTimer.singleShot(0, window, lambda: window.run("read-otherwise"))
     status = application.exec()
     if window.isVisible():
         window.shut_down(keep_work=True)

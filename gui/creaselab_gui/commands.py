@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from creaselab.editing.commands import Command
+from creaselab.editing.gallery import example_designs
 from creaselab_gui.pattern.view import ZOOM_STEP
 from creaselab_gui.theme import CHOICES
 
@@ -28,7 +30,17 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
         ("examples", "Examples...", "Ctrl+Shift+N", "Shows the gallery of examples.", window.show_gallery),
         ("open", "Open...", "Ctrl+O", "Opens a crease pattern in any format.", files.browse),
     )
-    for row in _rows("File", "open", ("reload", "Reload", "Ctrl+R", "Reads the file again.", files.reload)):
+    for path in example_designs():
+        name, label = f"example-{path.stem}", path.stem.replace("_", " ").capitalize()
+        example = name, label, "", "Opens this example.", partial(window.open_example_file, path)
+        yield _command("File/More examples", "open", example)
+    help = "Reads the file again, with your word on what its colours mean and which points are one."
+    for row in _rows(
+        "File",
+        "open",
+        ("reload", "Reload", "Ctrl+R", "Reads the file again.", files.reload),
+        ("read-otherwise", "Colours and tolerance...", "", help, files.read_otherwise),
+    ):
         yield replace(row, enabled=lambda _: files.document.source is not None)
     yield from _rows(
         "File",

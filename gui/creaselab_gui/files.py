@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from creaselab.design import Design
 from creaselab.editing.autosave import Autosave, Slot
-from creaselab.editing.document import SUFFIX, Document, Opened, Reading, Source
+from creaselab.editing.document import SUFFIX, Document, Opened, Reading, Source, inks_in
 from creaselab.editing.editor import Editor
 from creaselab.editing.preferences import Preferences
 from creaselab.formats.patterns import FORMATS, read_bytes
@@ -21,6 +21,7 @@ from creaselab.posing.posing import MESH_SUFFIXES, is_rigged_mesh
 from creaselab.tracing import tracing_of
 from creaselab_gui.dialogs import ask, choose_file, choose_output
 from creaselab_gui.notices import Notices
+from creaselab_gui.reading import ReadingDialog
 from creaselab_mesh.errors import InputError
 
 TICK_MILLISECONDS = 500
@@ -76,9 +77,15 @@ class Files(QObject):
         if self.open_mesh and is_rigged_mesh(path):
             self.open_mesh(path)
             return
-        opened, source = Reading().open(path), self.document.source
-        if self.may_discard():
-            self.adopt(opened if self.document.source is source else Reading().open(path))
+        opened, source = self._read(path), self.document.source
+        if opened and self.may_discard():
+            self.adopt(opened if self.document.source is source else opened.source.reading.open(path))
+
+    def read_otherwise(self) -> None:
+        """Asks how the design's file is to be read, and reads it again."""
+        source = self.document.source
+        if source and (opened := self._ask_reading(source.path, source.reading)):
+            self.document.reload(opened)
 
     def adopt(self, opened: Opened) -> None:
         self.preferences.remember(opened.source.path)
@@ -162,6 +169,22 @@ class Files(QObject):
     @property
     def _unsaved(self) -> Design | None:
         return self._editor.design if self._editor.modified else None
+
+    def _read(self, path: Path) -> Opened | None:
+        """Asks about colours that it does not know, or that make no sheet."""
+        try:
+            if not (opened := Reading().open(path)).has_unknown_colours:
+                return opened
+        except InputError:
+            if not inks_in(path):
+                raise
+        return self._ask_reading(path, Reading())
+
+    def _ask_reading(self, path: Path, reading: Reading) -> Opened | None:
+        dialog = ReadingDialog(self._window, path, reading, inks_in(path))
+        is_accepted = dialog.exec()
+        dialog.deleteLater()
+        return dialog.opened if is_accepted else None
 
     def _save_to(self, path: Path) -> bool:
         answers = []

@@ -10,10 +10,10 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
+    QFormLayout,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -67,15 +67,18 @@ class Gallery(QDialog):
         self._poll.timeout.connect(self._draw_next)
         self._poll.start()
 
-    def offer_scenes(self, actions: Sequence[QAction]) -> None:
-        """Under a button. They have no thumbnails, since each takes a run."""
-        menu = QMenu(self)
+    def offer(self, heading: str, actions: Sequence[QAction]) -> None:
+        """As a row of buttons. They have no thumbnails, since each would take a run."""
+        row = QHBoxLayout()
         for action in actions:
-            menu.addAction(action.text(), partial(self._leave_for, action))
-        self.scenes.setMenu(menu)
-        self.scenes.setVisible(bool(actions))
+            button = self.others[action.text()] = QPushButton(action.text(), autoDefault=False)
+            button.clicked.connect(partial(self._leave_for, action))
+            row.addWidget(button)
+        row.addStretch()
+        if actions:
+            self._rows.addRow(heading, row)
 
-    def _leave_for(self, action: QAction) -> None:
+    def _leave_for(self, action: QAction, _: bool = False) -> None:
         self.accept()
         action.trigger()
 
@@ -92,8 +95,8 @@ class Gallery(QDialog):
         heading.setFont(font)
         buttons = QHBoxLayout()
         buttons.addWidget(text_label("Every line of it can then be changed.", "note"), 1)
-        self.scenes = QPushButton("Mechanics and cloth", autoDefault=False)
-        buttons.addWidget(self.scenes)
+        self.others: dict[str, QPushButton] = {}
+        self._rows = QFormLayout()
         self.browse, self.blank = QPushButton("Open a file..."), QPushButton("Close")
         for button in (self.browse, self.blank):
             button.setAutoDefault(False)
@@ -104,8 +107,9 @@ class Gallery(QDialog):
         layout.setContentsMargins(18, 16, 18, 14)
         layout.addWidget(heading)
         layout.addWidget(self.list, 1)
+        layout.addLayout(self._rows)
         layout.addLayout(buttons)
-        wanted = QSize(COLUMNS * (CARD.width() + GAP) + 64, ROWS * (CARD.height() + GAP) + 110)
+        wanted = QSize(COLUMNS * (CARD.width() + GAP) + 64, ROWS * (CARD.height() + GAP) + 180)
         self.resize(wanted.boundedTo(self.screen().availableSize()))
 
     def _open(self, item: QListWidgetItem) -> None:

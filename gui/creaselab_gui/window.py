@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,7 @@ from creaselab.editing.clipboard import Clipboard
 from creaselab.editing.commands import COMMANDS
 from creaselab.editing.editor import Editor
 from creaselab.editing.gallery import FULLY, Example
+from creaselab.formats.patterns import load
 from creaselab_gui.actions import Actions
 from creaselab_gui.commands import window_commands
 from creaselab_gui.dialogs import KeyList, ask
@@ -131,7 +133,10 @@ class MainWindow(QMainWindow):
     def show_gallery(self) -> None:
         cache = self._home / "thumbnails" / version("creaselab")
         gallery = Gallery(self, cache, self.open_example, partial(self.run, "open"))
-        gallery.offer_scenes([self.commands[name] for name in self.commands.rows if "scene-example" in name])
+        for heading, prefix in (("Steps, bones, cuts", "example-"), ("Mechanics, cloth", "scene-example-")):
+            gallery.offer(
+                heading, [self.commands[name] for name in self.commands.rows if name.startswith(prefix)]
+            )
         gallery.open()
 
     def open_example(self, example: Example) -> None:
@@ -141,6 +146,10 @@ class MainWindow(QMainWindow):
             if example.percent == FULLY:
                 self.run("fold-play")
             self.editor.say("Drag the slider under the model to fold and unfold it.")
+
+    def open_example_file(self, path: Path) -> None:
+        """As a new design, so that Save never writes into the installation."""
+        self.files.new(replace(load(path), repairs=()))
 
     def show_keys(self) -> None:
         KeyList(self, self.commands.rows.values()).show()

@@ -8,7 +8,7 @@ don't decide whether the layers of the whole sheet collide.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -25,6 +25,7 @@ POSITION_NOISE = 5e-5
 # Radians: the least and the most by which the sectors of a vertex are allowed to be off.
 LEAST_SLACK, MOST_SLACK = math.radians(0.05), math.radians(1)
 # Radians. A crease this near 180 degrees folds flat.
+BENT, FEWEST_BENDS = "The crease bends", 4
 NEARLY_FLAT = math.radians(0.5)
 # More than a full turn, so that one number sorts by vertex and then by direction.
 SORTING_STRIDE = 8.0
@@ -239,11 +240,18 @@ def odd_wording(degree: int) -> str:
     )
 
 
+def curve_advice(faults: Sequence[Violation]) -> str:
+    """Empty unless creases bend as often as a curve does."""
+    if sum(fault.message.startswith(BENT) for fault in faults) < FEWEST_BENDS:
+        return ""
+    return "A curved crease can't fold flat: give it an angle of less than 180 degrees, such as 90."
+
+
 @lru_cache
 def kawasaki_wording(degree: int, miss: float) -> str:
     if degree == 2:
         return (
-            f"The crease bends by {in_degrees(miss)} here. With no other crease at the bend, it must run "
+            f"{BENT} by {in_degrees(miss)} here. With no other crease at the bend, it must run "
             "straight to fold flat (Kawasaki's theorem)."
         )
     return (

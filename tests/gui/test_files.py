@@ -19,6 +19,7 @@ from creaselab import Design, generate, load, save
 from creaselab.editing import exporting, live
 from creaselab.formats.models import MODEL_WRITERS
 from creaselab.formats.writers import WRITERS
+from creaselab_gui.gallery import Gallery
 from creaselab_gui.theme import DARK, LIGHT
 from hands import LEFT, is_near, pixels_of
 
@@ -126,6 +127,63 @@ def test_save_takes_a_number_that_is_being_typed_the_symmetry_and_the_colours(ha
     assert window.fold.controls.look.colours[0] != (1, 2, 3)
     hands.keys("Ctrl+O", answers=[path])
     assert (hands.editor.symmetry, window.fold.controls.look.colours[0]) == (symmetry, (1, 2, 3))
+
+
+LAMP = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" fill="none">
+<g id="Outline of it"><path d="M0 0H100V60H0Z" stroke="black"/></g>
+<g id="Waves"><path d="M0 15Q50 30 100 15" stroke="#ff6600"/><path d="M40 40h20" stroke="teal"/></g></svg>"""
+
+
+def choosing(**kinds):
+    """An answer to the dialog on how to read a file, by the colours' digits."""
+
+    def answer(dialog):
+        for digits, keys in kinds.items():
+            QTest.keyClicks(dialog.rows[f"#{digits[1:]}"].kind, keys)
+        dialog.accept()
+
+    return answer
+
+
+def test_unknown_colours_are_asked_about_and_can_be_changed_later(hands):
+    def shallower(dialog):
+        assert dialog.rows["#008080"].kind.currentText() == "Cut"
+        assert "curved crease" in dialog.outcome.text()
+        assert list(dialog.rows)[-2:] == ["Waves", "Outline of it"]
+        dialog.rows["#ff6600"].angle.setValue(60)
+        dialog.accept()
+
+    Path("lamp.svg").write_text(LAMP)
+    hands.keys("Ctrl+O", answers=["lamp.svg", "Cancel"])
+    assert hands.window.files.document.source is None
+    hands.keys("Ctrl+O", answers=["lamp.svg", choosing(xff6600="v", x008080="c")])
+    assert set(hands.editor.design.pattern.assignments) - {"J"} == {"B", "V", "C"}
+    hands.answering(hands.window.commands["read-otherwise"].trigger, shallower)
+    hands.keys("Ctrl+R")
+    assert hands.editor.design.pattern.angles.max() == pytest.approx(np.pi / 3)
+
+
+def test_a_gap_is_closed_with_a_tolerance_and_a_reading_that_fails_is_not_taken(hands):
+    def wider(dialog):
+        QTest.keyClicks(dialog.rows["#000000"].kind, "l")
+        dialog.accept()
+        assert dialog.isVisible()
+        assert "no lines" in dialog.outcome.text()
+        QTest.keyClick(dialog.rows["#000000"].kind, Qt.Key.Key_Home)
+        dialog.tolerance.setValue(12)
+        dialog.accept()
+
+    Path("gap.svg").write_text(LAMP.partition("\n")[0] + '<path d="M0 0H100V60H0V10" stroke="black"/></svg>')
+    hands.keys("Ctrl+O", answers=["gap.svg"])
+    hands.answering(hands.window.commands["read-otherwise"].trigger, wider)
+    assert [repair.kind for repair in hands.editor.design.repairs] == ["gap"]
+
+
+def test_an_example_file_opens_as_a_new_design(hands):
+    hands.window.show_gallery()
+    QTest.mouseClick(hands.window.findChild(Gallery).others["Pop-up"], LEFT)
+    assert "C" in hands.editor.design.pattern.assignments
+    assert hands.window.files.document.source is None
 
 
 def test_a_bad_file_or_a_fault_of_ours_is_a_message(hands, monkeypatch):

@@ -223,8 +223,7 @@ def test_stable_states_are_marked_and_show_their_shapes(hands, wait_until):
 def test_an_example_opens_with_its_other_bodies(hands, wait_until):
     scene = hands.window.scene
     hands.window.show_gallery()
-    offered = hands.window.findChild(Gallery).scenes.menu().actions()
-    next(action for action in offered if action.text() == "Soft pad").trigger()
+    QTest.mouseClick(hands.window.findChild(Gallery).others["Soft pad"], LEFT)
     assert scene.player.run
     scene.player.cancel()
     wait_until(lambda: scene.pane.is_settled)
@@ -235,6 +234,35 @@ def test_an_example_opens_with_its_other_bodies(hands, wait_until):
     assert set(map(tuple, shot.colours()[0].tolist())) == {shot.look.colours[0], tuple(SOLID_COLOUR.tolist())}
     hands.keys("F10")
     assert hands.window.fold.isVisible()
+
+
+def test_another_body_is_clicked_on_the_model(hands, wait_until):
+    lid = '[[bodies]]\nname = "lid"\nrectangle = ["100 mm", "60 mm"]\nposition = [0, "50 mm", 0]\n'
+    scene = opened(hands, STRIP + lid)
+
+    def click(x, y):
+        shown_positions(scene, wait_until)
+        pixel = scene.pane.view.picture.shot.camera.project(np.array([(x, y, 0)]))[0, :2]
+        QTest.mouseClick(scene.pane.view, LEFT, pos=QPoint(*map(round, pixel)))
+        return hands.editor.design.scene
+
+    click(0.05, 0.08)
+    assert scene.editor.chosen == Address("bodies", 1)
+    hands.keys("Shift+U")
+    (load,) = click(0.03, 0.09).loads
+    assert (load.body, load.at[0]) == ("lid", pytest.approx((0.03, 0.04), abs=1e-3))
+    hands.keys("U")
+    assert [(each.body, each.edge) for each in click(0.05, 0.1095).supports] == [("lid", "top")]
+    hands.keys("Q")
+    click(0.05, 0.0195)
+    (seam,) = click(0.05, 0.0505).stitches
+    assert ([(each.body, each.edge) for each in seam.between], seam.reverse) == (
+        [(None, "top"), ("lid", "bottom")],
+        False,
+    )
+    hands.keys("Shift+Q")
+    click(0.03, 0.09)
+    assert scene.editor.chosen == Address("loads", 0)
 
 
 DRAPE = """

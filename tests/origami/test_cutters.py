@@ -250,8 +250,9 @@ def test_generate_writes_both_sides(tmp_path, monkeypatch, capsys):
     assert list(svg_layers(tmp_path / "b.svg")) == ["Score valley", "Frame"]
 
 
-def test_what_is_left_after_the_kerf_is_the_size_that_was_drawn(tmp_path, capsys):
-    lines = box(0, 0, 100, 60), box(10, 10, 30, 20), box(70, 10, 70.2, 30), ("V", (50, 0), (50, 60))
+@pytest.mark.parametrize("letter", "BC")
+def test_what_is_left_after_the_kerf_is_the_size_that_was_drawn(tmp_path, capsys, letter):
+    lines = box(0, 0, 100, 60), box(10, 10, 30, 20, letter), box(70, 10, 70.2, 30), ("V", (50, 0), (50, 60))
     save(Design(planarize(draw(*lines), 0.0).pattern, sheet_size=0.1), source := tmp_path / "a.fold")
     flags = "--cutter", "laser", "--kerf", "0.3", "--perforate", "2", "1"
     assert main(["convert", str(source), str(tmp_path / "a.svg"), *flags]) == 0

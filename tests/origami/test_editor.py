@@ -333,3 +333,15 @@ def test_a_script_adds_reassigns_and_erases_lines():
 def test_a_script_s_mistakes_raise(edit, cause):
     with pytest.raises(InputError, match=cause):
         edit(Design.blank().add_lines([(0, 0), (0.4, 0.4)], "M"))
+
+
+def test_undo_forgets_its_oldest_steps_once_they_are_too_large(monkeypatch):
+    monkeypatch.setattr("creaselab.editing.history.MOST_BYTES", 200_000)
+    editor, depths = Editor(), []
+    for number in range(1, 81):
+        editor.commit(Design.blank().add_lines([(number / 100, 0), (0, 1)], "valley"), "Line")
+        editor.undo()
+        editor.redo()
+        depths.append(len(editor._history.done))
+    assert depths[:30] == list(range(1, 31))
+    assert depths[-1] == depths[-20] < 50

@@ -43,11 +43,11 @@ class PlacesPanel(QWidget):
         layout.addWidget(self.list, 1)
         layout.addWidget(self.detail)
 
-    def display(self, entries: Sequence[Entry]) -> None:
+    def display(self, entries: Sequence[Entry], advice: str = "") -> None:
         self._entries = entries
         self._model.setStringList([headline(entry) for entry in entries])
         self.list.setVisible(bool(entries))
-        self.detail.setText(self._hint if entries else self._when_empty)
+        self.detail.setText(advice or self._hint if entries else self._when_empty)
 
     def _choose(self, index: QModelIndex) -> None:
         if not index.isValid():

@@ -14,6 +14,7 @@ from creaselab_gui.panels.places import Entry, PlacesPanel
 from creaselab_gui.panels.sheet import SheetPanel
 from creaselab_gui.pattern.view import PatternView
 from creaselab_gui.watching import watch
+from creaselab_mesh.foldability import Violation, curve_advice
 
 WIDTH_IN_LETTERS = 38
 
@@ -66,6 +67,7 @@ class SidePanels(QSplitter):
             self._pages[panel] = (tabs, tabs.addTab(page, name))
 
     def _list(self, panel: PlacesPanel, name: str, entries: Sequence[Entry]) -> None:
-        panel.display(entries)
+        faults = [entry for entry in entries if isinstance(entry, Violation)]
+        panel.display(entries, curve_advice(faults))
         tabs, index = self._pages[panel]
         tabs.setTabText(index, f"{name} ({len(entries):,})" if entries else name)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from creaselab.editing.fold_gestures import CLICK_RADIUS
 from creaselab.editing.scene.player import Player
 from creaselab.editing.scene.scene_editor import SceneEditor
 from creaselab.editing.scene.staging import Staged, StagedShot
@@ -38,6 +39,7 @@ class SceneView(QWidget):
         self._framed: tuple[object, ...] = ()
         self._still_since, self._refining = 0.0, False
         self._pointer: Floats | None = None
+        self._is_click = False
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(200, 160)
@@ -132,12 +134,14 @@ class SceneView(QWidget):
         self._wake()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer = pixel_of(event)
+        self._pointer, self._is_click = pixel_of(event), event.button() == Qt.MouseButton.LeftButton
         if self.picture:
             self.orbit.pivot(self.picture.shown.shape.extent.mean(axis=0))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pointer is not None:
+            self._is_click &= bool(np.hypot(*(pixel_of(event) - self._pointer)) < CLICK_RADIUS)
+        if self._pointer is not None and not self._is_click:
             step, self._pointer = (pixel_of(event) - self._pointer).tolist(), pixel_of(event)
             pans = (
                 event.buttons() & Qt.MouseButton.MiddleButton
@@ -147,6 +151,9 @@ class SceneView(QWidget):
             self._wake()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._is_click and self._pointer is not None and self.picture:
+            is_shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._scene.click_in_space(self.picture.shown, self._pointer, is_shifted)
         self._pointer = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

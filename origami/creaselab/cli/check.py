@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 from creaselab.checking import check
 from creaselab.cli.inputs import add_input_arguments, load_design, printable
-from creaselab_mesh.foldability import Violation, classify_vertices
+from creaselab_mesh.foldability import Violation, classify_vertices, curve_advice
 
 FAULTS_SHOWN = 20
 
@@ -45,6 +45,7 @@ def summary(faults: Sequence[Violation], checked: int, partial: int) -> list[str
     if faults:
         faulty = len({fault.vertex for fault in faults})
         lines = [f"Checked {inner_vertices(checked)}; {faulty:,} can't fold flat."]
+        lines += filter(None, [curve_advice(faults)])
     elif checked:
         lines = [f"No fault at {inner_vertices(checked)}. Whether whole layers collide was not tested."]
     else:

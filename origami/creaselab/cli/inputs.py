@@ -17,6 +17,7 @@ from creaselab_mesh.drawing import Repair
 from creaselab_mesh.errors import InputError
 
 REPAIRS_SHOWN_OF_A_KIND = 3
+UNKNOWN_COLOUR = re.compile(r"The colour (#\w+) was read as (?:free hinge|flat crease) \(")
 
 
 def add_input_arguments(
@@ -71,6 +72,12 @@ def load_design(arguments: argparse.Namespace, *, quiet: bool = False) -> Design
     if not quiet:
         for line in summarise_repairs(design.repairs):
             print(printable(f"{arguments.file}: {line}"), file=sys.stderr)
+        guesses = (UNKNOWN_COLOUR.match(repair.message) for repair in design.repairs)
+        if guess := next(filter(None, guesses), None):
+            advice = (
+                f"To say what a colour means, add --map '{guess[1]}=valley:90', or mountain, cut or border."
+            )
+            print(printable(f"{arguments.file}: {advice}"), file=sys.stderr)
     return design
 
 

@@ -13,6 +13,7 @@ from creaselab.formats.atomic import write_files
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.patterns import format_of, read_bytes
 from creaselab.formats.readers.fold.document import parse_document
+from creaselab.formats.readers.inks import Ink
 from creaselab.formats.versions import DESIGN, NewerFormatError
 from creaselab_mesh.errors import InputError
 
@@ -51,6 +52,14 @@ class Reading:
         return Opened(self.adjust(design), source)
 
 
+def inks_in(path: Path) -> tuple[Ink, ...]:
+    """None in a file that has no colours, or whose lines can't be read."""
+    try:
+        return format_of(path, data := read_bytes(path)).inks(data)
+    except InputError:
+        return ()
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path
@@ -65,6 +74,14 @@ class Source:
 class Opened:
     design: Design
     source: Source
+
+    @property
+    def has_unknown_colours(self) -> bool:
+        """And nobody has said what any colour means."""
+        is_guessed = any(repair.kind == "guess" for repair in self.design.repairs)
+        if not is_guessed or self.source.reading.line_map:
+            return False
+        return any(ink.is_doubtful for ink in inks_in(self.source.path))
 
 
 class Document:
@@ -140,11 +157,11 @@ class Document:
             return _digest_of(self.source.path) not in (None, self.source.digest)
         return False
 
-    def reload(self) -> None:
-        """One step of undo."""
+    def reload(self, opened: Opened | None = None) -> None:
+        """One step of undo. `opened` is the same file, read another way."""
         if self.source is None:
             raise InputError("this design has no file yet")
-        opened = self.source.reading.open(self.source.path)
+        opened = opened or self.source.reading.open(self.source.path)
         self.source = opened.source
         self.editor.commit(opened.design, "Reload")
         self.editor.mark_saved()

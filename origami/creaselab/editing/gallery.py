@@ -1,4 +1,4 @@
-"""The examples that the window offers. They are generated, so that an installed copy has them too."""
+"""The examples that the window offers."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from creaselab.design import Design
 from creaselab.editing.exporting import Export, Progress
+from creaselab.example_files import example_files
 from creaselab.folding import fold
 from creaselab.generating import generate
 from creaselab.render.view import View
@@ -45,6 +46,11 @@ class Example:
             return []
 
         return Export([path], work)
+
+
+def example_designs() -> list[Path]:
+    """The files that show what no generator does: steps, bones, curves and cuts."""
+    return [path for path in example_files() if path.suffix in (".fold", ".svg") and path.stem not in KINDS]
 
 
 EXAMPLES = tuple(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -193,6 +194,7 @@ class LiveFold:
             except (InputError, BackendError) as error:
                 self._post(LiveFrame(job.request, None, True, str(error)))
             except Exception as error:  # The window must outlive any fault of the solver.
+                logging.getLogger(__name__).exception("folding failed")
                 folder = LiveFolder(self._post, self._progressed)
                 self._post(LiveFrame(job.request, None, True, f"the solver failed: {error!r}"))
 

@@ -124,3 +124,4 @@ class Showing:
         except Exception as error:  # Else the view would wait for this for ever.
             problem = f"the shape can't be measured: {error!r}"
             self._sketched = Shown(replace(live, frame=None, problem=problem), None)
+            raise

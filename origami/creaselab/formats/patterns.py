@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from creaselab.design import Design
 from creaselab.formats.readers.dashes import join_dashes
 from creaselab.formats.readers.imported import design_of
+from creaselab.formats.readers.inks import Ink
 from creaselab.formats.readers.limits import MAX_FILE_BYTES
 from creaselab_mesh.errors import InputError
 
@@ -36,12 +38,19 @@ class Format:
     def read(self, data: bytes, tolerance: float | None, line_map: Mapping[str, str]) -> Design:
         if line_map and not self.has_colours:
             raise InputError(f"{self.name} files have no colours or layers to map")
-        name = self.name.lower()
-        reader = getattr(import_module(f"creaselab.formats.readers.{name}"), f"read_{name}")
+        reader = self._reader()
         if self.has_faces:
             design: Design = reader(data, tolerance)
             return design
         return design_of(join_dashes(reader(data, line_map)) if self.has_colours else reader(data), tolerance)
+
+    def inks(self, data: bytes) -> tuple[Ink, ...]:
+        """The colours and layers, as they are read without a map."""
+        return self._reader()(data, {}).inks() if self.has_colours else ()
+
+    def _reader(self) -> Any:
+        name = self.name.lower()
+        return getattr(import_module(f"creaselab.formats.readers.{name}"), f"read_{name}")
 
 
 # The first that fits is taken, so the more telling openings come first.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -58,6 +59,7 @@ class LiveSolver(Generic[Request]):
         except (InputError, BackendError) as error:
             self._fail(request, str(error))
         except Exception as error:  # The window must outlive any fault of the solver.
+            logging.getLogger(__name__).exception("posing failed")
             self._fail(request, f"the solver failed: {error!r}")
 
 

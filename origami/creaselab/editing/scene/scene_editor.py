@@ -12,7 +12,9 @@ from creaselab.editing.scene.additions import with_obstacle, with_panel
 from creaselab.editing.scene.entries import OWN_BODY, WHOLE, Address
 from creaselab.editing.scene.fields import Row, rows_of, with_typed
 from creaselab.editing.scene.marks import Mark, mark_at, marks_of, moved_place, sheet_of
-from creaselab.editing.scene.tools import choosing_tool, with_crease_setting
+from creaselab.editing.scene.pointing import Touch, entry_at, seam_of, touch_at
+from creaselab.editing.scene.staging import StagedShot
+from creaselab.editing.scene.tools import PLACED, STITCH, choosing_tool, with_crease_setting, with_placed
 from creaselab.editing.wording import sentence
 from creaselab.scenes.keys import Table
 from creaselab.scenes.places import Place
@@ -37,6 +39,7 @@ class SceneEditor:
         """Those on the design's own sheet."""
         self.sheet: Shape | None = None
         self._design: Design | None = None
+        self._first_edge: Touch | None = None
         self._follow()
         editor.subscribe(self._follow)
 
@@ -120,6 +123,29 @@ class SceneEditor:
     def set_all_creases(self) -> None:
         self._amend("Stiffness", lambda design: with_crease_setting(design, {}))
 
+    def click_in_space(self, shot: StagedShot, pixel: Floats, is_shifted: bool) -> None:
+        """Answers a tool that places something, on any body. Otherwise it chooses what is there."""
+        tool, first, self._first_edge = self.editor.tool, self._first_edge, None
+        if tool is not STITCH and tool.name not in PLACED:
+            if address := entry_at(shot, pixel):
+                self.choose(address)
+        elif not (touch := touch_at(shot, pixel)):
+            self.editor.say("There is no body there.", failed=True)
+        elif tool is not STITCH:
+            self._amend(
+                tool.label, lambda design: with_placed(design, PLACED[tool.name], touch.keys(is_shifted))
+            )
+        elif not touch.edge or (first and (first.number, first.edge) == (touch.number, touch.edge)):
+            self._first_edge = first
+            self.editor.say(f"Click {'another' if first else 'an'} outer edge of a body.", failed=True)
+        elif first:
+            self._amend(
+                tool.label, lambda design: entries.with_added(design, "stitches", seam_of(first, touch))
+            )
+        else:
+            self._first_edge = touch
+            self.editor.say(f"Took the {touch.edge} edge. On the model, click the edge that it meets.")
+
     def _amend(self, label: str, amended: Callable[[Design], Design]) -> None:
         self.editor.apply(Amend(amended), label)
 
@@ -137,6 +163,8 @@ class SceneEditor:
         return entries.with_entry(design, mark.address, moved)
 
     def _follow(self) -> None:
+        if self.editor.tool is not STITCH or self.editor.design is not self._design:
+            self._first_edge = None
         if (design := self.editor.design) is self._design:
             return
         self._design, before = design, self.entries

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -20,6 +20,7 @@ from creaselab.scenes.cloth.pictures import joined_with_obstacles
 from creaselab.scenes.frames import SceneFrame, SceneObstacle
 from creaselab.scenes.layout import numbered
 from creaselab.scenes.schema import Scene
+from creaselab.scenes.shapes import Shape as BodyShape
 from creaselab.scenes.shapes import Trace, shapes_of
 from creaselab.scenes.structure import Structure
 from creaselab_lattice.locate import weights_in
@@ -70,6 +71,7 @@ class Staged(Shape):
     """(n, 3) what the camera should take in: all but a floor."""
     flat_edges: Floats
     """(n, 2, 2) the first body's mesh in its sheet coordinates, while the mesh is shown."""
+    bodies: Sequence[BodyShape]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +142,18 @@ class Stage:
             surface = replace(surface, lines=np.maximum(surface.lines, Line.CREASE * is_own))
         spots = tuple(self._spots(frame)) if showing.marks else ()
         blank = np.zeros(len(paints)), np.zeros(len(paints), bool)
-        return Staged(mesh, surface, *blank, paints, spots, legend, len(frame.positions), extent, flat_edges)
+        return Staged(
+            mesh,
+            surface,
+            *blank,
+            paints,
+            spots,
+            legend,
+            len(frame.positions),
+            extent,
+            flat_edges,
+            self._shapes,
+        )
 
     def _paint_sizing(self, frame: SceneFrame, paints: Ints) -> Legend | None:
         """The finer, the darker, on one scale for every frame."""

@@ -136,7 +136,15 @@ def place_under(sheet: Sheet, pick: Pick) -> Picked:
     return Picked("face" if is_shifted and not is_vertex else "at", snapped(pick.point)[None])
 
 
-def _placing(noun: str, key: str, table: Callable[[Design, dict[str, Any]], Place]) -> Tool:
+def with_placed(design: Design, key: str, place: dict[str, Any]) -> Design:
+    """With another of its supports, loads or pins."""
+    if key == "loads":
+        force = FIRST_PUSH * design.material.bending_stiffness / design.sheet_size
+        return with_added(design, key, Load(force=float(f"{force:.0e}"), **place))
+    return with_added(design, key, (Support if key == "supports" else ScenePin)(**place))
+
+
+def _placing(noun: str) -> Tool:
     prompt = (
         f"Click a point or a line for the {noun}, or drag a line. With Shift, click a face or drag a box."
     )
@@ -145,14 +153,9 @@ def _placing(noun: str, key: str, table: Callable[[Design, dict[str, Any]], Plac
         sheet = bench.sheet
         pick = yield Ask(prompt, "stroke", preview=lambda pick: place_under(sheet, pick).preview(sheet))
         place = place_under(sheet, pick).keys
-        return Amend(lambda design: with_added(design, key, table(design, place)))
+        return Amend(lambda design: with_placed(design, f"{noun}s", place))
 
     return Tool(f"scene-{noun}", noun.capitalize(), run)
-
-
-def _first_load(design: Design, place: dict[str, Any]) -> Load:
-    force = FIRST_PUSH * design.material.bending_stiffness / design.sheet_size
-    return Load(force=float(f"{force:.0e}"), **place)
 
 
 def _has_paper_on_left(sheet: Sheet, line: Floats) -> bool | None:
@@ -234,7 +237,6 @@ def choosing_tool(take: Callable[[Design, Floats, Floats, float], Design]) -> To
 
 
 STITCH = Tool("scene-stitch", "Stitch", _stitch)
-SUPPORT = _placing("support", "supports", lambda _, place: Support(**place))
-LOAD = _placing("load", "loads", _first_load)
-PIN = _placing("pin", "pins", lambda _, place: ScenePin(**place))
+SUPPORT, LOAD, PIN = map(_placing, ("support", "load", "pin"))
+PLACED = {SUPPORT.name: "supports", LOAD.name: "loads", PIN.name: "pins"}
 STIFFNESS = Tool("scene-stiffness", "Stiffness", _stiffness)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from creaselab.design import Design
+from creaselab.formats.readers.inks import Ink
 from creaselab.formats.readers.limits import MAX_SEGMENTS, check_count
 from creaselab.formats.readers.meaning import signed_angles
 from creaselab_mesh.arrays import Floats
@@ -31,6 +33,8 @@ class Imported:
     title: str = ""
     author: str = ""
     guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    inks: Callable[[], tuple[Ink, ...]] = tuple
+    """Lists its colours and layers."""
 
 
 def design_of(imported: Imported, tolerance: float | None) -> Design:

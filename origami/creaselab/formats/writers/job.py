@@ -89,7 +89,10 @@ def plan_jobs(design: Design, cutter: Cutter, both_sides: bool) -> tuple[list[Jo
     slits = _joined(points, pattern.edges[pattern.assignments == "C"], np.pi)
     holes, outlines = (_joined(points, border[each], np.pi) for each in (~outer, outer))
     if cutter.kerf:
-        holes, outlines, lost = _allowing_for(1000 * cutter.kerf, points[border])
+        middles = points[pattern.edges[np.isin(pattern.assignments, ["M", "V", "U"])]].mean(axis=1)
+        loops = [slit for slit in slits if _frees_waste(slit, shapely.MultiPoint(middles))]
+        slits = [slit for slit in slits if not any(slit is loop for loop in loops)]
+        holes, outlines, lost = _allowing_for(1000 * cutter.kerf, [*points[border], *loops])
         warnings += [f"{counted_are(lost, 'hole')} narrower than the kerf, and left uncut."] * bool(lost)
     layers = {**creases, INNER_CUT: _innermost_first([*slits, *holes]), OUTLINE: _innermost_first(outlines)}
     page = points.max(axis=0) + margin
@@ -121,9 +124,14 @@ def _crease_layers(
     return layers, [f"{counted_are(too_short, 'crease')} too short to perforate; {advice}."] * bool(too_short)
 
 
-def _allowing_for(kerf: float, border: Floats) -> tuple[Paths, Paths, int]:
+def _frees_waste(slit: Floats, creases: shapely.MultiPoint) -> bool:
+    """A cut round paper that has no crease makes a hole."""
+    return len(slit) > 3 and (slit[0] == slit[-1]).all() and not shapely.Polygon(slit).intersects(creases)
+
+
+def _allowing_for(kerf: float, border: Paths) -> tuple[Paths, Paths, int]:
     """The holes and the outlines, half a kerf into the waste, and how many holes have no room for that."""
-    paper = shapely.build_area(shapely.MultiLineString(border.tolist()))
+    paper = shapely.build_area(shapely.MultiLineString([path.tolist() for path in border]))
     grown = shapely.buffer(paper, kerf / 2, join_style="mitre", mitre_limit=LONGEST_MITRE)
     whole = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(grown))))
     rings = shapely.get_rings(shapely.get_parts(grown))

@@ -25,6 +25,7 @@ from creaselab.formats.readers.dashes import TOUCHING
 from creaselab.formats.readers.dxf.outlines import NO_LINES, NO_PIECES
 from creaselab.formats.readers.dxf.scene import Look, Scene, Shape
 from creaselab.formats.readers.imported import Imported
+from creaselab.formats.readers.inks import Ink, inks_of
 from creaselab.formats.readers.meaning import Meaning, shade_of
 from creaselab.formats.readers.strokes import drawing_of, straight_segments
 from creaselab.formats.readers.text import quoted
@@ -103,6 +104,13 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     if unit and (side := unit * np.ptp(segments, axis=(0, 1)).max()) > _LARGEST_LIKELY_SHEET:
         message = f"The file's unit makes the drawing {side:.4g} m long; if that is wrong, give the size."
         repairs.append(Repair("unit", message, place="$INSUNITS"))
+
+    def inks() -> tuple[Ink, ...]:
+        unread = [shape for shape in scene.shapes if by_look[shape.look].letter in (GUIDE, IGNORED)]
+        looks = [shape.look for shape in (*shapes, *unread)]
+        keys = [(look.colour, look.layer) for look in looks]
+        return inks_of(keys, [by_look[look] for look in looks], owners, drawing.assignments)
+
     return Imported(
         drawing,
         (*guesses, *repairs, *_tilt_notes(shapes, segments)),
@@ -110,6 +118,7 @@ def read_dxf(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
         _credit(scene, "TITLE"),
         _credit(scene, "AUTHOR"),
         guides=_segments(guides)[0],
+        inks=inks,
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from creaselab.formats.line_kinds import IGNORED, LineMap
 from creaselab.formats.readers.imported import ONLY_GUIDES, Imported
+from creaselab.formats.readers.inks import Ink, inks_of
 from creaselab.formats.readers.meaning import Meaning
 from creaselab.formats.readers.safe_xml import parse_xml, unpack
 from creaselab.formats.readers.strokes import drawing_of, report_guesses, straight_segments
@@ -56,7 +57,13 @@ def read_svg(data: bytes, line_map: Mapping[str, str] | None = None) -> Imported
     if not len(segments):
         raise InputError(ONLY_GUIDES) if len(guides) else _no_lines(repairs)
     drawing, guesses = drawing_of(meanings, places, segments, owners)
-    return Imported(drawing, (*guesses, *repairs), page.metres_per_unit, *read_credits(root), guides)
+
+    def inks() -> tuple[Ink, ...]:
+        looks = (shape.look for shape in scene.shapes)
+        keys = [(look.colour, next(iter(look.names), "")) if look else (None, "") for look in looks]
+        return inks_of(keys, meanings, owners, drawing.assignments)
+
+    return Imported(drawing, (*guesses, *repairs), page.metres_per_unit, *read_credits(root), guides, inks)
 
 
 def _drop_decoration(scene: Scene, meanings: list[Meaning]) -> tuple[Bools, list[Repair]]:
