@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from creaselab.scenes.result import Result as Result
     from creaselab.scenes.running import run as run
     from creaselab.scenes.schema import Scene as Scene
+    from creaselab.sequence.playback import Playback as Playback
+    from creaselab.sequence.playing import steps as steps
     from creaselab.sequence.step import Move as Move
     from creaselab.sequence.step import Step as Step
     from creaselab_kernels.device import BackendError as BackendError
@@ -72,6 +74,7 @@ _HOMES = {
     "NotDriftError": "creaselab.exact.snapping",
     "Pattern": "creaselab_mesh.pattern",
     "Pin": "creaselab_lattice.pins",
+    "Playback": "creaselab.sequence.playback",
     "Posed": "creaselab.posing.posed",
     "Repair": "creaselab_mesh.drawing",
     "Report": "creaselab.report",
@@ -98,6 +101,7 @@ _HOMES = {
     "save": "creaselab.formats.writers",
     "save_diagrams": "creaselab.diagrams.booklet",
     "snap": "creaselab.exact.snapping",
+    "steps": "creaselab.sequence.playing",
 }
 
 __all__ = list(_HOMES)

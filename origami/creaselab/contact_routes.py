@@ -127,13 +127,17 @@ def judged(frames: Sequence[Frame], route: str) -> Routed:
     if reached < ENOUGH * abs(last.fraction):
         blocked = blocks(mesh, paper_contact(last.sheet).touches(positions))
     if blocked:
-        places = "; ".join(
-            "({:.4g}, {:.4g}) presses on ({:.4g}, {:.4g})".format(*block.place, *block.against)
-            for block in blocked[:BLOCKS_SHOWN]
-        )
-        trouble = f"paper blocks paper at {reached:.1%} of the target angles: {places}"
-        last = replace(last, trouble=trouble + "; ..." * (len(blocked) > BLOCKS_SHOWN))
+        trouble = f"paper blocks paper at {reached:.1%} of the target angles: {pressing(blocked)}"
+        last = replace(last, trouble=trouble)
     return Routed([*earlier, last], route, blocked)
+
+
+def pressing(blocked: Sequence[Block]) -> str:
+    places = "; ".join(
+        "({:.4g}, {:.4g}) presses on ({:.4g}, {:.4g})".format(*block.place, *block.against)
+        for block in blocked[:BLOCKS_SHOWN]
+    )
+    return places + "; ..." * (len(blocked) > BLOCKS_SHOWN)
 
 
 def without_crossings(frame: Frame) -> Frame:

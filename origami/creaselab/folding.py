@@ -147,13 +147,17 @@ def percents_for(count: int, percent: float | Sequence[float]) -> Floats:
     return percents
 
 
-def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
+def check_size(design: Design) -> None:
     smallest, largest = SHEET_SIZES
     if not smallest <= design.sheet_size <= largest:
         raise InputError(
             f"a sheet of {design.sheet_size:g} m can't be folded; "
             f"give it a size from {smallest:g} to {largest:g} m"
         )
+
+
+def sheet_of(design: Design, refine: int, arm: Arm) -> Sheet:
+    check_size(design)
     spacing, stitched = 1 / refine if refine else None, None
     if design.scene and design.scene.stitches:
         from creaselab.scenes.folding import stitched_mesh

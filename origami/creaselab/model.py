@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from creaselab.report import Report
 from creaselab_lattice.contact.sheets import Block
 from creaselab_lattice.folding.sheet import Frame
 from creaselab_lattice.measure import count_crossings, measure, triangle_strains
+from creaselab_lattice.seams import Seams
+from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 
 
@@ -111,39 +114,54 @@ def model_of(
     route: str = "",
     blocked: Sequence[Block] = (),
 ) -> Model:
-    last, mesh, seams = frames[-1], frames[-1].sheet.mesh, frames[-1].sheet.seams
-    positions, percents = (
-        last.state.positions,
-        tuple(round(100 * frame.fraction, 10) + 0.0 for frame in frames),
-    )
-    measures = asdict(measure(mesh, positions, percents[-1]))
-    measures["wrong_way_edges"] = tuple(measures["wrong_way_edges"].tolist())
+    sheet, states = frames[-1].sheet, tuple(frame.state.positions for frame in frames)
+    percents = tuple(round(100 * frame.fraction, 10) + 0.0 for frame in frames)
     troubles = [
         f"at {percent:g}%, {frame.trouble}"
         for percent, frame in zip(percents, frames, strict=True)
         if frame.trouble
     ]
-    report = Report(
-        converged=not troubles,
+    report = report_of(
+        sheet.mesh,
+        states,
+        percents[-1],
+        blocked,
+        sheet.seams,
         reason=troubles[-1] if troubles else "",
-        percent=percents[-1],
         solver=solver,
         backend=backend,
         backend_note=backend_note,
-        vertices=len(mesh.points),
-        triangles=len(mesh.triangles),
-        adaptive=last.sheet.adapted,
+        adaptive=sheet.adapted,
         route=route,
-        blocked=tuple((*block.place, *block.against) for block in blocked),
-        touches=last.sheet.touches,
+        touches=sheet.touches,
         iterations=max(frame.iterations for frame in frames),
         solve_seconds=seconds,
-        **measures,
-        crossings=count_crossings(seams.welded(mesh, positions) if seams else mesh, positions),
-        frame_strains=tuple(float(triangle_strains(mesh, frame.state.positions).max()) for frame in frames),
     )
-    return Model(
-        design,
-        report,
-        Folded(design, mesh, tuple(frame.state.positions for frame in frames), percents, report),
+    return Model(design, report, Folded(design, sheet.mesh, states, percents, report))
+
+
+def report_of(
+    mesh: Triangulation,
+    states: Sequence[Floats],
+    percent: float,
+    blocked: Sequence[Block],
+    seams: Seams | None = None,
+    *,
+    reason: str,
+    **account: Any,
+) -> Report:
+    """Measures the states. `account` has the other fields, which only the solver knows."""
+    measures = asdict(measure(mesh, states[-1], percent))
+    measures["wrong_way_edges"] = tuple(measures["wrong_way_edges"].tolist())
+    return Report(
+        converged=not reason,
+        reason=reason,
+        percent=percent,
+        vertices=len(mesh.points),
+        triangles=len(mesh.triangles),
+        blocked=tuple((*block.place, *block.against) for block in blocked),
+        crossings=count_crossings(seams.welded(mesh, states[-1]) if seams else mesh, states[-1]),
+        frame_strains=tuple(float(triangle_strains(mesh, state).max()) for state in states),
+        **measures,
+        **account,
     )

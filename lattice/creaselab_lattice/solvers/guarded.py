@@ -55,8 +55,15 @@ class Plan(NamedTuple):
 
 class GuardedEquilibrium(Equilibrium):
     def __init__(
-        self, device: Device, lattice: Lattice, guard: Guard, on_iteration: Callable[[], None] | None = None
+        self,
+        device: Device,
+        lattice: Lattice,
+        guard: Guard,
+        on_iteration: Callable[[], None] | None = None,
+        on_step: Callable[[Floats], None] | None = None,
     ) -> None:
+        """`on_step` is given the (N, 3) positions after each straight step."""
+        self._on_step = on_step
         self._guarded = self._statics = GuardedStatics(device, lattice, guard)
         self._stiffened = guarded_solver(self._guarded)
         self._prepare(lattice, TetheredSolver(self._stiffened, self._guarded), on_iteration)
@@ -148,6 +155,8 @@ class GuardedEquilibrium(Equilibrium):
                 return None
             reached = self._statics.evaluate(point.drive, start + move, point.angles)
             if self._accepts(point, reached, foreseen(length), length / whole):
+                if self._on_step:
+                    self._on_step(reached.positions[:, :3].copy())
                 return reached
             length /= 2
             self._damping = max(self._damping, WARY_DAMPING)

@@ -1,0 +1,92 @@
+"""Paper whose hinges can each be given a new angle and grip at any time, as fingers give them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from creaselab_kernels.device import Device
+from creaselab_lattice.contact.drag import DraggedContact
+from creaselab_lattice.contact.sheets import Block, blocks, partings
+from creaselab_lattice.contact.surface import Surface
+from creaselab_lattice.lattice import Drive, Lattice, State
+from creaselab_lattice.material import Material
+from creaselab_lattice.measure import triangle_strains
+from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.solvers.equilibrium import Equilibrium
+from creaselab_lattice.solvers.guarded import GuardedEquilibrium
+from creaselab_lattice.terms.hinges import springs_on
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Floats
+
+THICKNESS = 4e-5
+"""Of the sheet's diagonal. Creases have no width, so thicker layers would strain those that wrap them."""
+BARRIER = 0.3
+"""The barrier's force, over the one that folds the sheet in half."""
+FIRMNESS, FIRMER, MOST_FIRMNESS = 400.0, 2.5, 3e4
+TOLERANCE, ITERATIONS = 3e-3, 8
+
+
+class Hands:
+    """Angles and grips are (H,), one for each edge with paper on both sides. A grip of 1 is a crease's."""
+
+    def __init__(
+        self, device: Device, mesh: Triangulation, material: Material, on_iteration: Callable[[], None]
+    ) -> None:
+        self.mesh, self._material = mesh, material
+        self.hinges = np.flatnonzero(mesh.assignments != "B")
+        self.lengths = mesh.lengths[self.hinges]
+        self._paper = paper_lattice(mesh, material)
+        self.trail: list[Floats] = []
+        """Every shape that the paper has taken. The straight way from each to the next has no crossing."""
+        loose = self._lattice(np.zeros(len(self.hinges)), np.ones(len(self.hinges)))
+        self._solver = self._solver_for(device, loose, on_iteration)
+
+    def _solver_for(self, device: Device, lattice: Lattice, on_iteration: Callable[[], None]) -> Equilibrium:
+        return Equilibrium(device, lattice, on_iteration)
+
+    def press(self, state: State, angles: Floats, grips: Floats, strain: float) -> State:
+        """Near rest with these springs. The sheet is stiffened until it stretches by no more than `strain`."""
+        self._solver.rewrite(self._lattice(angles, grips))
+        firmness = FIRMNESS * max(1.0, float(grips.max(initial=0)) / FIRMER)
+        while True:
+            state = self._solver.relax(state, Drive(1.0, firmness), TOLERANCE, ITERATIONS).state
+            firmness *= FIRMER
+            if firmness > MOST_FIRMNESS or triangle_strains(self.mesh, state.positions).max() <= strain:
+                return state
+
+    def _lattice(self, angles: Floats, grips: Floats) -> Lattice:
+        targets = np.zeros(len(self.mesh.edges))
+        targets[self.hinges] = angles
+        springs = springs_on(
+            replace(self.mesh, angles=targets),
+            self.hinges,
+            grips * self._material.crease_stiffness * self.lengths,
+            np.full(len(self.hinges), np.inf),
+            self._paper.masses,
+            "triangle",
+        )
+        stretch = (term for term in self._paper.terms if term.kernel in ("LinearSpring", "Membrane"))
+        return replace(self._paper, terms=(*stretch, *springs))
+
+
+class CarefulHands(Hands):
+    """These never pass paper through paper."""
+
+    def _solver_for(self, device: Device, lattice: Lattice, on_iteration: Callable[[], None]) -> Equilibrium:
+        thickness = min(self._material.thickness, THICKNESS * self.mesh.diagonal)
+        flat = self.mesh.points + partings(self.mesh, thickness)
+        surface = Surface.of(flat, self.mesh.triangles, thickness)
+        self.flat = replace(State.at_rest(lattice), positions=surface.rest)
+        self._contact = DraggedContact(surface, lattice, BARRIER * lattice.stiffness * lattice.radius)
+        return GuardedEquilibrium(device, lattice, self._contact, on_iteration, self.trail.append)
+
+    def blocks(self, state: State, earlier: State) -> tuple[Block, ...]:
+        """Where paper presses hardest on paper, leaving out places that already did in the `earlier` state."""
+        now, then = (self._contact.touches(each.positions) for each in (state, earlier))
+        pressed = np.zeros((len(self.mesh.points),) * 2, bool)
+        pressed[then.corners[:, :, None], then.corners[:, None]] = True
+        new = ~pressed[now.corners[:, :, None], now.corners[:, None]].all(axis=(1, 2))
+        return blocks(self.mesh, now._replace(forces=now.forces * new) if new.any() else now)

@@ -1,0 +1,198 @@
+"""One step of folding: taking some hinges to new angles while the others keep theirs.
+
+Flat paper can leave a state by several ways, and a pull on its creases may choose the wrong one. Unfolding is
+never in doubt. So a way is found backwards from the goal, without contact, and then followed with it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from creaselab_lattice.folding.hands import CarefulHands, Hands
+from creaselab_lattice.lattice import State
+from creaselab_mesh.arrays import Bools, Floats, FrozenArrays
+
+STRIDE = 0.25
+"""Radians that a spring's target may lead its hinge by. That bounds the forces."""
+SHUT = 0.995 * math.pi
+"""Creases are left this far open, so that their faces have room."""
+FACE_GRIP, LOOSE_GRIP = 0.3, 0.02
+HARDER, EASIER, HARDEST = 3.0, 1.3, 27.0
+"""A grip that makes no headway is raised by the first, up to the last, and eased again by the second."""
+THERE, NEAR, LAGGING, LOST = 0.02, 0.2, 0.3, 1.0
+"""Radians between a hinge and where it should be."""
+HEADWAY, PATIENCE, MOST_STRIDES = 0.1, 2, 150
+STRAIN_ON_THE_WAY, STRAIN_AT_REST = 0.025, 0.012
+WORST_MISS = math.radians(30)
+"""A step has been folded if no crease ends further than this from its angle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Manoeuvre(FrozenArrays):
+    """Arrays have a value for each of the hands' hinges."""
+
+    before: Floats
+    goal: Floats
+    grips: Floats
+    """With which each is kept at its angle."""
+    creases: Bools
+    """Those whose angles matter. The others are inside faces, or are free."""
+    on_spine: Bools
+    """Those on the line of a crease that is turned inside out. They give way, like the pages of a book."""
+    shape: Floats | None
+    """(N, 3) the goal with no thickness, if flat faces can take those angles."""
+
+    @property
+    def moved(self) -> Bools:
+        return np.asarray(self.before != self.goal)
+
+    @property
+    def reversed(self) -> Bools:
+        return np.asarray(self.before * self.goal < 0)
+
+
+class Attempt(NamedTuple):
+    state: State
+    trail: list[Floats]
+    """The shapes on the way, after the one that it began with."""
+    miss: float
+    """Radians, of the worst crease."""
+    reached: float
+    """The share of the way that the moved creases went, by length."""
+    is_blocked: bool = True
+    """Whether a miss is the fault of contact, and not of angles that no sheet can take."""
+
+    @property
+    def is_done(self) -> bool:
+        return self.miss <= WORST_MISS
+
+
+class Folder:
+    def __init__(self, careful: CarefulHands, careless: Hands) -> None:
+        self._careful, self._careless = careful, careless
+
+    def perform(self, state: State, manoeuvre: Manoeuvre) -> Attempt:
+        """The first attempt that gets there, or else the one that got furthest."""
+        failures = []
+        for attempt in self._attempts(state, manoeuvre):
+            if attempt.is_done:
+                return attempt
+            failures.append(attempt)
+        return max(failures, key=lambda attempt: attempt.reached)
+
+    def _attempts(self, state: State, manoeuvre: Manoeuvre) -> Iterator[Attempt]:
+        self._careful.trail.clear()
+        if manoeuvre.shape is None:
+            yield self._compromise(state, manoeuvre)
+            return
+        grips = np.where(manoeuvre.on_spine, LOOSE_GRIP, manoeuvre.grips)
+        yielding = np.minimum(grips, LOOSE_GRIP)
+        if manoeuvre.reversed.any():
+            for others in (grips, yielding):
+                yield self._finish(self._led(self._opened(state, manoeuvre, others), manoeuvre), manoeuvre)
+        else:
+            yield self._finish(self._led(state, manoeuvre), manoeuvre)
+        for others in (grips, yielding):
+            pulled = last(pull(self._careful, state, manoeuvre.goal, manoeuvre.moved, others), state)
+            yield self._finish(pulled, manoeuvre)
+
+    def _opened(self, state: State, manoeuvre: Manoeuvre, grips: Floats) -> State:
+        """A crease can only be turned inside out while it lies flat."""
+        flat = np.where(manoeuvre.reversed, 0.0, manoeuvre.before)
+        return last(pull(self._careful, state, flat, manoeuvre.reversed, grips, NEAR / 2), state)
+
+    def _led(self, state: State, manoeuvre: Manoeuvre) -> State:
+        """Along the way by which the goal would unfold to this state."""
+        assert manoeuvre.shape is not None
+        end = State(manoeuvre.shape, state.velocities, manoeuvre.goal)
+        changing = manoeuvre.moved | (np.abs(state.angles - manoeuvre.goal) > LAGGING)
+        back = pull(self._careless, end, state.angles, changing, FACE_GRIP * manoeuvre.grips, NEAR / 2)
+        way = spaced([end.angles, *(each.angles for each in back), state.angles])[::-1]
+        return follow(self._careful, state, way, manoeuvre.grips)
+
+    def _compromise(self, state: State, manoeuvre: Manoeuvre) -> Attempt:
+        """Where no sheet can take the angles, the goal is as near as one without contact gets."""
+        free = list(pull(self._careless, state, manoeuvre.goal, manoeuvre.moved, manoeuvre.grips, hardest=1))
+        way = spaced([state.angles, *(each.angles for each in free)])
+        attempt = self._finish(follow(self._careful, state, way, manoeuvre.grips), manoeuvre, way[-1])
+        if attempt.is_done and attempt.reached < 1 / 2:
+            return attempt._replace(miss=math.inf, is_blocked=False)
+        return attempt
+
+    def _finish(self, state: State, manoeuvre: Manoeuvre, possible: Floats | None = None) -> Attempt:
+        hands, goal = self._careful, manoeuvre.goal if possible is None else possible
+        astray = manoeuvre.moved | (np.abs(state.angles - goal) > LAGGING)
+        state = last(pull(hands, state, goal, astray, manoeuvre.grips, NEAR), state)
+        for _ in range(PATIENCE):
+            targets = state.angles + (goal.clip(-SHUT, SHUT) - state.angles).clip(-STRIDE, STRIDE)
+            state = hands.press(state, targets, manoeuvre.grips, STRAIN_AT_REST)
+        trail, hands.trail[:] = [*hands.trail, state.positions], []
+        lengths = hands.lengths * manoeuvre.moved
+        left, whole = (np.abs(manoeuvre.goal - each) @ lengths for each in (state.angles, manoeuvre.before))
+        miss = np.abs(state.angles - goal)[manoeuvre.creases].max(initial=0)
+        return Attempt(state, trail, float(miss), float(1 - left / whole) if whole else 1.0)
+
+
+def pull(
+    hands: Hands,
+    state: State,
+    goal: Floats,
+    driven: Bools,
+    grips: Floats,
+    enough: float = THERE,
+    hardest: float = HARDEST,
+) -> Iterator[State]:
+    """Draws the driven hinges to the goal in proportion, until they are there or no grip makes headway."""
+    goal, weights = goal.clip(-SHUT, SHUT), hands.lengths * driven
+    best, stalls, grip = math.inf, 0, 1.0
+    for _ in range(MOST_STRIDES):
+        left = goal - state.angles
+        furthest = float(np.abs(left[driven]).max(initial=0))
+        if furthest < enough:
+            return
+        mean = float(np.average(np.abs(left), weights=weights))
+        stalls = stalls + 1 if mean > best - HEADWAY * min(mean, STRIDE) else 0
+        best = min(best, mean)
+        if stalls >= PATIENCE:
+            if grip >= hardest or furthest < NEAR:
+                return
+            grip, stalls = grip * HARDER, 0
+        elif not stalls:
+            grip = max(1.0, grip / EASIER)
+        leads = np.where(driven, left * min(1.0, STRIDE / furthest), left.clip(-2 * STRIDE, 2 * STRIDE))
+        state = hands.press(state, state.angles + leads, np.where(driven, grip, grips), STRAIN_ON_THE_WAY)
+        yield state
+
+
+def follow(hands: Hands, state: State, way: list[Floats], grips: Floats) -> State:
+    """Through each set of angles in turn, as far as the paper keeps up."""
+    driven, grip = np.ptp(way, axis=0) > LAGGING, 1.0
+    for angles in way[1:]:
+        while True:
+            targets = angles.clip(-SHUT, SHUT)
+            state = hands.press(state, targets, np.where(driven, grip, grips), STRAIN_ON_THE_WAY)
+            lag = np.abs(state.angles - targets)[driven].max(initial=0)
+            if lag < LAGGING or grip >= HARDEST:
+                break
+            grip *= HARDER
+        if lag > LOST:
+            break
+        grip = max(1.0, grip / EASIER)
+    return state
+
+
+def spaced(way: list[Floats]) -> list[Floats]:
+    """The same way in even strides."""
+    angles = np.array(way)
+    gone = np.r_[0, np.abs(np.diff(angles, axis=0)).max(axis=1, initial=0).cumsum()]
+    stops = np.linspace(0, gone[-1], math.ceil(gone[-1] / STRIDE) + 1)
+    return list(np.array([np.interp(stops, gone, hinge) for hinge in angles.T]).reshape(-1, len(stops)).T)
+
+
+def last(states: Iterator[State], default: State) -> State:
+    return [default, *states][-1]
