@@ -14,6 +14,7 @@ from creaselab.backends import Backend, Solver, run_on
 from creaselab.contact_routes import Routed, fold_with_contact
 from creaselab.design import Design
 from creaselab.formats.patterns import as_design
+from creaselab.limits import check_frames
 from creaselab.model import Model, model_of
 from creaselab_kernels.device import Device
 from creaselab_lattice.engine.motion import Integrator
@@ -102,6 +103,7 @@ def fold_many(
     sheets = [sheet_of(design, refine, arm) for design in loaded]
     fractions = np.linspace(percents / 100, 0, frames)[::-1]
     sizes = [len(sheet.mesh.points) for sheet in sheets]
+    check_frames(frames, max(sizes))
 
     def by_dynamics(device: Device) -> list[Routed]:
         moving = sheets

@@ -33,3 +33,22 @@ def test_a_link_and_its_target_mode_survive(tmp_path):
     assert link.is_symlink()
     assert target.read_bytes() == b"new"
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("lacking", ["O_TMPFILE", "link"])
+def test_a_disk_without_nameless_files_is_written_too(tmp_path, monkeypatch, lacking):
+    def refuse(*_, **__):
+        raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+    monkeypatch.setattr(os, "link", refuse) if lacking == "link" else monkeypatch.delattr(os, lacking, False)
+    write_files({tmp_path / "a": b"new"})
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+
+
+def test_a_pipe_or_a_loop_of_links_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "loop").symlink_to("loop")
+    for name, cause in (("pipe", "a device or a pipe"), ("loop", "symbolic links")):
+        with pytest.raises(InputError, match=cause):
+            write_files({tmp_path / name: b"new"})
+    assert (tmp_path / "pipe").is_fifo()

@@ -21,6 +21,7 @@ from creaselab.formats.films import FILM_SUFFIXES, encode_film
 from creaselab.formats.models.gltf import glb_of, gltf_of
 from creaselab.formats.readers.gltf.figure import Figure
 from creaselab.formats.readers.gltf.nodes import Animation
+from creaselab.limits import check_frames
 from creaselab.render.view import View
 from creaselab_kernels.device import Device
 from creaselab_lattice.skin.settings import Settings
@@ -65,6 +66,7 @@ class Player:
         self, times: Sequence[float], progress: Callable[[float], None] | None
     ) -> Outcome[list[Floats]]:
         figure = self.figure
+        check_frames(len(times), len(figure.skin.points))
         if not self.iterations:
             return Outcome([figure.skin.skinned(self.pose_at(time)) for time in times], "cpu")
 

@@ -19,6 +19,7 @@ from creaselab.design import Design
 from creaselab.folding import check_options, part_of, percents_for, sheet_of
 from creaselab.formats.patterns import as_design
 from creaselab.formats.readers.gltf.figure import read_figure
+from creaselab.limits import check_frames
 from creaselab.model import Model, model_of
 from creaselab.posing.options import FlexOption, Overrides, TorqueOption
 from creaselab.posing.posed import Player, Posed
@@ -154,6 +155,7 @@ def _posed_paper(
     progress: Progress | None,
 ) -> Model:
     began, sheet, rig = clock.perf_counter(), sheet_of(design, refine, "triangle"), design.rig
+    check_frames(len(shares), len(sheet.mesh.points))
 
     def work(device: Device) -> Routed:
         folding, posing = part_of(progress, 0, 2), part_of(progress, 1, 2)

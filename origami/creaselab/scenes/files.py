@@ -15,6 +15,7 @@ from creaselab.design import Design
 from creaselab.formats.atomic import write_files
 from creaselab.formats.fold import encode_fold
 from creaselab.formats.patterns import load, read_bytes
+from creaselab.formats.readers.limits import MAX_NESTING, MAX_SCENE_BYTES
 from creaselab.formats.readers.text import decode_text, with_plain_line_ends
 from creaselab.scenes.bodies import Body
 from creaselab.scenes.keys import KeyFault, Table
@@ -23,7 +24,10 @@ from creaselab.scenes.schema import Scene
 from creaselab_mesh.errors import InputError
 
 _QUOTED_OR_HARD_SPACE = re.compile("\"[^\"\n]*\"|'[^'\n]*'|\N{NO-BREAK SPACE}")
-_TOML_LINE = re.compile(rb"^\s*\[\[?\s*bodies\s*\]", re.MULTILINE)
+_TOML_LINE = re.compile(rb"^[ \t]*+\[\[?[ \t]*+bodies[ \t]*+\]", re.MULTILINE)
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+# The time and memory that tomllib takes grow with the square of a dotted key's length.
+_DEEP_KEY = re.compile(f"(?:{_KEY_PART}){{{MAX_NESTING}}}")
 
 
 @contextmanager
@@ -45,7 +49,10 @@ def load_scene(path: Path) -> Scene:
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:
+    check_size(data)
     text = with_plain_line_ends(decode_text(data))
+    if _DEEP_KEY.search(text):
+        raise InputError(f"a key is nested too deeply: {MAX_NESTING} levels is the limit")
     # Text pasted from a web page has no-break spaces, which TOML allows only inside quotes.
     text = _QUOTED_OR_HARD_SPACE.sub(lambda found: found[0] if len(found[0]) > 1 else " ", text)
     try:
@@ -60,14 +67,22 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise InputError("the TOML is nested too deeply, or holds a number with too many digits") from None
 
 
+def check_size(data: bytes) -> None:
+    if len(data) > MAX_SCENE_BYTES:
+        raise InputError(
+            f"the scene is larger than the limit of {MAX_SCENE_BYTES // 2**20} MiB; "
+            "keep its patterns in files of their own"
+        )
+
+
 def save_scene(scene: Scene, path: Path) -> None:
     import tomli_w
 
     with in_file(path):
         if path.suffix.lower() != ".toml":
             raise InputError("a scene is saved as .toml")
-        text = tomli_w.dumps(as_data(scene._written_to(path)))
-    write_files({path: text.encode()})
+        check_size(data := tomli_w.dumps(as_data(scene._written_to(path))).encode())
+    write_files({path: data})
 
 
 def scene_of(design: Design) -> Scene:

@@ -88,6 +88,7 @@ def lay_out(scene: Scene) -> Layout:
         raise InputError("bodies: the scene has none; add a [[bodies]] table")
     shapes, stiffnesses = creased(scene, shapes_of(scene.bodies))
     needs = [Needs(spacing_of(scene, number, shapes)) for number in range(len(shapes))]
+    check_vertices(shapes, needs)
     for key, place in held_places(scene):
         with under(key):
             number, trace = find(place, shapes)
@@ -176,10 +177,18 @@ def spacing_of(scene: Scene, number: int, shapes: list[Shape]) -> float:
         usual = scene.remeshing.limits(max(each.size for each in shapes))[1]
     elif scene.is_cloth:
         usual = math.sqrt(sum(each.paper.area for each in shapes) / CLOTH_VERTICES)
-    spacing = shape.body.mesh_size or max(usual, thickness / SOLID_VERTICES)
-    if area / spacing**2 * (1 + thickness / spacing) > MOST_VERTICES:
-        raise InputError(f"bodies[{number}].mesh_size: this would make over {MOST_VERTICES:,} vertices")
-    return spacing
+    return shape.body.mesh_size or max(usual, thickness / SOLID_VERTICES)
+
+
+def check_vertices(shapes: list[Shape], needs: list[Needs]) -> None:
+    """By an estimate, before any is made."""
+    total = 0.0
+    for number, (shape, need) in enumerate(zip(shapes, needs, strict=True)):
+        total += shape.paper.area / need.spacing**2 * (1 + (shape.body.extrude or 0) / need.spacing)
+        total += len(shape.pattern.vertices) if shape.design else 0
+        if total > MOST_VERTICES:
+            cause = f"this would make over {MOST_VERTICES:,} vertices{' in all' * bool(number)}"
+            raise InputError(f"bodies[{number}].mesh_size: {cause}, which is the limit")
 
 
 def matched(stitch: Stitch, shapes: list[Shape], needs: list[Needs]) -> tuple[list[int], list[Floats]]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from creaselab.backends import Backend, run_on
 from creaselab.design import Design
+from creaselab.limits import check_frames
 from creaselab.scenes.assembly import assemble, needs_assembly
 from creaselab.scenes.cloth.running import ClothRun
 from creaselab.scenes.contact import check_apart, contact_of
@@ -105,6 +106,8 @@ class Run:
             + (self._path.steps * (1 + self._path.unload) if self._path else 0)
             + (scene.motion.frames if scene.motion else 0)
         )
+        with in_file(scene.source):
+            check_frames(self._expected, len(structure.placed))
 
     def frames(self) -> Iterator[SceneFrame]:
         """Each as it is found. Where a path fails they end early, and the result says why."""

@@ -12,6 +12,7 @@ from dataclasses import MISSING, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from creaselab.formats.readers.limits import MAX_BODIES, MAX_SCENE_ENTRIES, check_count
 from creaselab.formats.versions import SCENE
 from creaselab.scenes import units
 from creaselab.scenes.bodies import Body
@@ -273,11 +274,15 @@ class Scene(Table):
         return super()._of(SCENE.upgraded(given) if isinstance(given, Mapping) else given)
 
     def _check(self) -> None:
+        for table in ("bodies", "creases", "stitches", "supports", "loads", "pins", "obstacles"):
+            with under(table):
+                most = MAX_BODIES if table == "bodies" else MAX_SCENE_ENTRIES
+                check_count(len(getattr(self, table)), most, table)
         for table in ("bodies", "supports", "obstacles"):
-            names = [each.name for each in getattr(self, table)]
-            for number, name in enumerate(names):
-                if name and name in names[:number]:
-                    raise KeyFault(f"{table}[{number}].name", f"{name!r} is used twice")
+            firsts: dict[str, int] = {}
+            for number, each in enumerate(getattr(self, table)):
+                if each.name and firsts.setdefault(each.name, number) != number:
+                    raise KeyFault(f"{table}[{number}].name", f"{each.name!r} is used twice")
         for number, body in enumerate(self.bodies[1:], 1):
             with under(f"bodies[{number}]"):
                 body._one_of(*Body.SHAPES)

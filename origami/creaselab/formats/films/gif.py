@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
 from creaselab.formats.films import Film
+from creaselab.limits import MOST_GIF_PIXELS
 from creaselab.render.view import Rgb, parse_colour
+from creaselab_mesh.errors import InputError
 
 Indices = NDArray[np.uint8]
 
@@ -46,6 +49,11 @@ class Runs:
 
 
 def encode_gif(film: Film) -> bytes:
+    if len(film.milliseconds) * math.prod(film.view.pixels) > MOST_GIF_PIXELS:
+        raise InputError(
+            f"a GIF's frames are over the limit of {MOST_GIF_PIXELS:,} pixels together; "
+            "ask for fewer or smaller frames, or for MP4"
+        )
     pictures, (width, height) = [Runs.of(image) for image in film.images], film.view.pixels
     palette, nearest = shared_palette(pictures, parse_colour(film.view.background))
     frames = (np.repeat(nearest[colours], lengths) for colours, lengths in map(Runs.table, pictures))

@@ -23,6 +23,15 @@ MAX_TEXT_LINES = 8_000_000
 MAX_STRAY_LINES = 1_000
 """Lines of a text file that mean nothing in its format."""
 MAX_NESTING = 200
+MAX_SCENE_BYTES = 32 * 2**20
+MAX_BODIES, MAX_SCENE_ENTRIES = 1_000, 10_000
+"""Of a scene; the second is of each other list of tables."""
+MAX_GLTF_ENTRIES = 100_000
+"""In each list of objects, such as the nodes."""
+MAX_GLTF_NUMBERS = 200_000_000
+"""In the accessors and morph targets, counted for each use."""
+MAX_MESH_ELEMENTS = 10_000_000
+"""Points or cells of a solid's or an obstacle's file, and the numbers that it gives them."""
 
 
 def check_count(count: float, limit: int, what: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import re
 import tempfile
 import warnings
@@ -14,7 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from creaselab.formats.atomic import writing
 from creaselab.formats.patterns import read_bytes
+from creaselab.formats.readers.limits import MAX_MESH_ELEMENTS, check_count
 from creaselab.formats.readers.obj import obj_surface
 from creaselab.formats.readers.text import decode_text, with_plain_line_ends
 from creaselab_mesh.arrays import Floats, Ints
@@ -26,6 +29,17 @@ MESHIO_FORMATS = MappingProxyType(
 )
 CORNERS = MappingProxyType({"triangle": 3, "quad": 4, "tetra": 4})
 SOLID_CELLS = ("hexahedron", "wedge", "pyramid", "polyhedron")
+# Each group is a count, or the sides of a grid. In Gmsh's files, a count or a point's number begins a line.
+_DECLARED = MappingProxyType(
+    {
+        ".stl": rb"(?!)",
+        ".ply": rb"\belement \w++ (\d++)",
+        ".msh": rb"(?m)^(\d{8,}+)(?: \S++ \S++ \S++)?$",
+        ".mesh": rb"(?:Vertices|Edges|Triangles|Quadrilaterals|hedra)\s++(\d++)",
+        ".vtk": rb"(?i)\b(?:DIMENSIONS|POINTS|CELL_TYPES) ((?:\d++[ \t]*+){1,3})",
+        ".vtu": rb"NumberOf(?:Points|Cells)=.\s*+(\d++)",
+    }
+)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -57,10 +71,13 @@ def by_meshio(data: bytes, suffix: str) -> Mesh:
     text = decode_text(data)
     if not _BINARY.search(text):
         data = re.sub(r"[ \t]+\n", "\n", with_plain_line_ends(text).strip() + "\n").encode()
-    if suffix == ".ply" and b"end_header" not in data:
-        raise InputError("the PLY header has no end")  # meshio would wait for it for ever.
+    check_declared(data, suffix)
     read = import_module(f"meshio.{MESHIO_FORMATS[suffix]}").read
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with (
+        writing(Path("a temporary copy")),
+        tempfile.TemporaryDirectory() as folder,
+        warnings.catch_warnings(action="ignore"),
+    ):
         copy = Path(folder, "mesh" + suffix)
         copy.write_bytes(data)
         try:
@@ -87,6 +104,14 @@ def by_meshio(data: bytes, suffix: str) -> Mesh:
             triangles += [cells[:, [0, n, n + 1]] for n in range(1, sides - 1)]
     points = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))
     return Mesh(points, np.concatenate(triangles).astype(int), np.concatenate(tetrahedra).astype(int))
+
+
+def check_declared(data: bytes, suffix: str) -> None:
+    """meshio makes room for whatever a file announces."""
+    if suffix == ".ply" and not re.search(rb"(?m)^[ \t]*+end_header[ \t]*+\r?$", data):
+        raise InputError("the PLY header has no end")  # meshio would wait for it for ever.
+    counts = [math.prod(map(float, found.split())) for found in re.findall(_DECLARED[suffix], data)]
+    check_count(max(counts, default=0), MAX_MESH_ELEMENTS, "points or cells, by the file's own numbers")
 
 
 def check(mesh: Mesh) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from creaselab.design import Design
 from creaselab.formats.atomic import check_writable, write_files
+from creaselab.formats.readers.limits import MAX_FILE_BYTES
 from creaselab.formats.writers.cutter import Cutter
 from creaselab.formats.writers.output import Output
 from creaselab_mesh.errors import InputError
@@ -52,7 +53,8 @@ def save(
     except InputError as error:
         raise InputError(f"{paths[0]}: {error}") from None
     write_files(dict(zip(paths, contents, strict=True)))
-    return warnings
+    too_large = f"The file is over {MAX_FILE_BYTES // 2**20} MiB, which is more than creaselab reads."
+    return (*warnings, too_large) if len(contents[0]) > MAX_FILE_BYTES else warnings
 
 
 def check_outputs(paths: list[Path], cutter: Cutter | None) -> None:

@@ -15,6 +15,7 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 from numpy.typing import NDArray
 
+from creaselab.formats.readers.limits import MAX_GLTF_ENTRIES, MAX_GLTF_NUMBERS, check_count
 from creaselab.formats.readers.text import parse_json, quoted, text_of
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
@@ -60,6 +61,7 @@ class Entry:
         return _entry(self.keys[key] if self.has(key) else {}, self._inside(key))
 
     def children(self, key: str) -> list[Entry]:
+        check_count(len(self.listed(key)), MAX_GLTF_ENTRIES, f"entries in {self._inside(key)}")
         return [_entry(value, f"{self._inside(key)}[{n}]") for n, value in enumerate(self.listed(key))]
 
     def whole(self, key: str, default: int | None = None) -> int:
@@ -114,8 +116,20 @@ class Asset:
             raise InputError("this is no GLB file: it does not begin with 'glTF'")
         self.root = _entry(parse_json(text), "")
         self._check_version()
+        self._numbers: int | None = 0
+        self._files: dict[Path, bytes] = {}
         self._accessors, self.views = self.root.children("accessors"), self.root.children("bufferViews")
         self._buffers = [self._buffer(entry, binary) for entry in self.root.children("buffers")]
+
+    def count_numbers(self, count: int) -> None:
+        """Before they are made, since a small file can ask for the same ones again and again."""
+        if self._numbers is not None:
+            self._numbers += count
+            check_count(self._numbers, MAX_GLTF_NUMBERS, "numbers in the meshes and animations")
+
+    def stop_counting(self) -> None:
+        """What is read for each picture or export is not kept."""
+        self._numbers = None
 
     def _check_version(self) -> None:
         version = self.root.child("asset").keys.get("version", "2.0")
@@ -152,8 +166,11 @@ class Asset:
         try:
             # Some exporters don't escape the name.
             path = self.folder / unquote(name)
-            return _read(self.folder / name if not path.exists() and "%" in name else path)
-        except (InputError, OSError) as error:
+            path = (self.folder / name if not path.exists() and "%" in name else path).resolve()
+            if path not in self._files:
+                self._files[path] = _read(path, sum(map(len, self._files.values())))
+            return self._files[path]
+        except (ValueError, OSError, RuntimeError) as error:
             raise entry.fault(f"{quoted(uri)} {error}", "uri") from None
 
     def view_bytes(self, view: Entry) -> memoryview:
@@ -195,6 +212,7 @@ class Asset:
             raise owner.fault(f"{accessor.place} has {count:,} rows where {rows:,} are needed", key)
         if not 0 < count <= MOST_ROWS:
             raise accessor.fault(f"it must be from 1 to {MOST_ROWS:,}, not {count:,}", "count")
+        self.count_numbers(count * width)
         dtype = _component(accessor)
         stored = accessor.has("bufferView")
         values = self._rows(accessor, dtype, count, width) if stored else np.zeros((count, width), dtype)
@@ -224,12 +242,12 @@ def _component(entry: Entry) -> np.dtype[Any]:
     return np.dtype(COMPONENTS[number])
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, read_before: int = 0) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise InputError("can't be read: it is not a file")
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError("can't be read: it is over 2 GB")
+        if path.stat().st_size + read_before > LARGEST_FILE:
+            raise InputError(f"can't be read: it is over 2 GB{' with the other files' * bool(read_before)}")
         return path.read_bytes()
     except (OSError, ValueError) as error:
         if isinstance(error, InputError):

@@ -10,6 +10,7 @@ import numpy as np
 
 from creaselab.formats.readers.gltf.asset import LARGEST_NUMBER, Asset, Entry
 from creaselab.formats.readers.gltf.nodes import Animation, Nodes, read_animations
+from creaselab.formats.readers.limits import MAX_GLTF_ENTRIES, check_count
 from creaselab.formats.readers.text import quoted
 from creaselab_lattice.skin.bones import skin_on_joints
 from creaselab_lattice.skin.skin import Pose, Skin
@@ -132,8 +133,9 @@ class _Gatherer:
         if not any(nodes.entries[node].has("skin") for node in shown):
             cause = "no mesh in the scene uses a skin" if root.listed("skins") else "the file has no skin"
             raise InputError(f"{cause}, so there are no bones to pose; export the model with its armature")
+        meshes = root.children("meshes")
         for node in sorted(shown, key=lambda node: not nodes.entries[node].has("skin")):
-            self._add_node(nodes, node)
+            self._add_node(nodes, node, meshes)
         if not sum(len(part.triangles) for part in self.parts):
             raise InputError("the meshes have no triangles")
 
@@ -150,11 +152,12 @@ class _Gatherer:
         )
         counts = {part.node: len(part.targets) for part in self.parts}
         animations = read_animations(self.asset, nodes, counts)
+        self.asset.stop_counting()
         parts, notes = tuple(self.parts), tuple(self.notes)
         return Figure(path, self.asset, nodes, parts, skin, bone_nodes, inverse_binds, animations, notes)
 
-    def _add_node(self, nodes: Nodes, node: int) -> None:
-        entry, meshes = nodes.entries[node], self.asset.root.children("meshes")
+    def _add_node(self, nodes: Nodes, node: int, meshes: list[Entry]) -> None:
+        entry = nodes.entries[node]
         mesh = meshes[entry.index("mesh", len(meshes))]
         primitives = mesh.children("primitives")
         skin_bones = self._skin_bones(nodes, entry) if entry.has("skin") else None
@@ -164,6 +167,7 @@ class _Gatherer:
         for owner in (mesh, entry) if len(weights) else ():
             weights = owner.numbers("weights", weights)
         any_skinned = any(map(has_influences, primitives))
+        check_count(len(self.parts) + len(primitives), MAX_GLTF_ENTRIES, "primitives in the scene")
         for primitive in primitives:
             self.parts.append(part := self._part(node, primitive, weights))
             count = len(part.points)
@@ -198,6 +202,7 @@ class _Gatherer:
         first = self.parts[-1].vertices.stop if self.parts else 0
         if first + len(points) > MOST_VERTICES:
             raise primitive.fault(f"the scene has over {MOST_VERTICES:,} vertices")
+        self.asset.count_numbers(len(weights) * points.size)
         targets = np.zeros((len(weights), len(points), 3))
         for moves, target in zip(targets, primitive.children("targets"), strict=False):
             if target.has("POSITION"):
