@@ -78,10 +78,17 @@ def test_generated_examples_are_current(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.argv", ["rebuild.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "examples/rebuild.py"))
     assert {path.name for path in tmp_path.iterdir()} == {path.name for path in ROOT.glob("examples/*.fold")}
+
+    def contents(path):
+        """The last digits may differ between computers."""
+        numbers = []
+        rest = json.loads(path.read_text(), parse_float=lambda text: numbers.append(float(text)))
+        return rest, numbers
+
     for path in tmp_path.iterdir():
-        assert_same_pattern(
-            creaselab.load(ROOT / "examples" / path.name).pattern, creaselab.load(path).pattern
-        )
+        (rest, numbers), (kept, kept_numbers) = contents(path), contents(ROOT / "examples" / path.name)
+        assert rest == kept, f"{path.name} is out of date; run examples/rebuild.py"
+        assert numbers == pytest.approx(kept_numbers, abs=1e-9), path.name
 
 
 @pytest.mark.parametrize("source", [*KINDS, "pop-up.svg"])

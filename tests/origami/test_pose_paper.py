@@ -112,7 +112,7 @@ def test_the_example_poses_through_the_command_with_folds_outputs(tmp_path, caps
     assert creaselab.load(outputs[0]).rig == creaselab.load(CRANE).rig
     first, last = (np.array(f["vertices_coords"]) for f in json.loads(outputs[0].read_text())["file_frames"])
     assert np.linalg.norm(last - first, axis=1).max() > 0.05
-    assert json.loads(CRANE.read_text())["creaselab:report"]["strain_max"] < 0.02
+    assert json.loads(outputs[0].read_text())["creaselab:report"]["strain_max"] < 0.02
 
 
 def test_the_always_on_solver_follows_a_dragged_joint():
@@ -163,7 +163,8 @@ def test_a_rig_is_saved_and_survives_edits(tmp_path):
 
 
 def test_the_editor_does_not_save_a_design_over_its_posed_result_unasked(tmp_path):
-    opened = Reading().open(CRANE)
+    creaselab.pose(CRANE, springs=False, refine=4).save(tmp_path / "posed.fold")
+    opened = Reading().open(tmp_path / "posed.fold")
     assert opened.design.rig.bones
     assert not opened.source.faithful
     creaselab.save(opened.design, tmp_path / "design.fold")

@@ -24,7 +24,12 @@ def run(arguments: argparse.Namespace) -> int:
     for path in kept:
         print(printable(f"{path}: this differs from the example, and was left as it is"), file=sys.stderr)
     if arguments.json:
-        print(json.dumps({"files": list(map(str, paths)), "kept": list(map(str, kept))}))
+        outputs = [str(path) for path in paths if folder and path not in kept]
+        print(
+            json.dumps(
+                {"examples": [path.name for path in files], "outputs": outputs, "kept": list(map(str, kept))}
+            )
+        )
         return 0
     for path in paths:
         print(printable(str(path) if folder else path.name))
