@@ -18,7 +18,7 @@ from creaselab_mesh.arrays import Floats
 HARD = 3.0
 """A pair is damped from this many times the force that folds the model."""
 DRAG = 1.0
-"""Its spring is this times that multiple squared, in the lattice's stiffness. That bounds what is left out."""
+"""Its spring is this times that multiple squared, in the lattice's stiffness: as much as is left out."""
 
 
 class DraggedContact(Contact):
@@ -41,5 +41,4 @@ class DraggedContact(Contact):
 
     def springs(self) -> Springs:
         own = super().springs()
-        corners, weights, directions, stiffness = map(np.concatenate, zip(own, self._drags, strict=False))
-        return Springs(corners, weights, directions, stiffness, own.bias)
+        return Springs._make([*map(np.concatenate, zip(own, self._drags, strict=False)), own.bias])

@@ -48,7 +48,7 @@ class Hands:
         return Equilibrium(device, lattice, on_iteration)
 
     def press(self, state: State, angles: Floats, grips: Floats, strain: float) -> State:
-        """Near rest with these springs. The sheet is stiffened until it stretches by no more than `strain`."""
+        """Near rest with these springs. The sheet is stiffened until it is within `strain`."""
         self._solver.rewrite(self._lattice(angles, grips))
         firmness = FIRMNESS * max(1.0, float(grips.max(initial=0)) / FIRMER)
         while True:
@@ -84,7 +84,7 @@ class CarefulHands(Hands):
         return GuardedEquilibrium(device, lattice, self._contact, on_iteration, self.trail.append)
 
     def blocks(self, state: State, earlier: State) -> tuple[Block, ...]:
-        """Where paper presses hardest on paper, leaving out places that already did in the `earlier` state."""
+        """Where paper presses hardest on paper, but for places that touched in the `earlier` state."""
         now, then = (self._contact.touches(each.positions) for each in (state, earlier))
         pressed = np.zeros((len(self.mesh.points),) * 2, bool)
         pressed[then.corners[:, :, None], then.corners[:, None]] = True

@@ -218,12 +218,14 @@ class Performance:
         """(N, 3) the lattice, with its faces where the placements have them."""
         mesh, faces = self._mesh, np.zeros(len(self._mesh.points), int)
         faces[mesh.triangles] = mesh.pattern_faces[:, None]
-        return (carried(placements[faces], self._on_pattern) - np.append(mesh.origin, 0)) * mesh.scale
+        lying = carried(placements[faces], self._on_pattern)
+        return np.asarray((lying - np.append(mesh.origin, 0)) * mesh.scale)
 
     def _show(self, frames: list[Floats]) -> None:
         self.frames += frames
-        for frame in frames if self._on_frame else ():
-            self._on_frame(self._mesh, len(self.ends), frame)
+        if self._on_frame:
+            for frame in frames:
+                self._on_frame(self._mesh, len(self.ends), frame)
 
     def _count(self) -> None:
         self.iterations += 1

@@ -11,7 +11,7 @@ from creaselab_lattice.meshing import SNAP, Line
 from creaselab_mesh.arrays import Bools, Floats
 
 CLEAR = 10 * SNAP
-"""Of the sheet's size. A spine that passes nearer than this to a face's outline would only cut off a sliver."""
+"""Of the sheet's size. A spine nearer than this to a face's outline would only cut off a sliver."""
 
 
 def spines(paper: Paper, stage: Stage) -> list[Floats]:
