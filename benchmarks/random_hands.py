@@ -72,7 +72,7 @@ class RandomHands:
         self._answering = QTimer(window, interval=POLL_MILLISECONDS)
         self._answering.timeout.connect(self._answer)
         self._answering.start()
-        self._answered: QWidget | None = None
+        self._in_hand: list[QDialog] = []
 
     def act(self, tell: Callable[[str], object]) -> None:
         """`tell` is given the name of each thing before it is done."""
@@ -226,9 +226,9 @@ class RandomHands:
         """An answer may open another dialog, so it is given after this has returned."""
         if popup := QApplication.activePopupWidget():
             popup.close()
-        if isinstance(dialog := QApplication.activeModalWidget(), QDialog) and dialog is not self._answered:
-            self._answered = dialog
-            QTimer.singleShot(0, dialog, lambda: self._fill_in(dialog))
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog) and dialog not in self._in_hand:
+            self._in_hand.append(dialog)
+            QTimer.singleShot(0, lambda: self._fill_in(dialog))
 
     def _fill_in(self, dialog: QDialog) -> None:
         if isinstance(dialog, QMessageBox):
@@ -242,7 +242,7 @@ class RandomHands:
             dialog.accept()
         if dialog.isVisible():
             dialog.reject()
-        self._answered = None
+        self._in_hand.remove(dialog)
 
     def _file_for(self, dialog: QFileDialog) -> str:
         if dialog.fileMode() == QFileDialog.FileMode.Directory:

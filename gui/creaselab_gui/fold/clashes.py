@@ -16,6 +16,7 @@ CLASH = QColor("#b5179e")
 """Unlike mountains, valleys, the selection and either side of the paper."""
 DOT, RING = 5.0, 9.0
 """Pixels: a dot's width, and a ring's radius."""
+MOST_DOTS = 60
 
 
 def draw_on_model(painter: QPainter, camera: Camera, clashes: Clashes | None) -> None:
@@ -37,9 +38,11 @@ def draw_marks(painter: QPainter, pixels: Floats, are_crossings: bool) -> None:
 
 
 def draw_dots(painter: QPainter, pixels: Floats) -> None:
-    """Dots that would hide each other are drawn once."""
-    pixels = pixels.reshape(-1, 3)
-    dots = QPolygonF(as_points(pixels[np.unique(pixels // DOT, axis=0, return_index=True)[1]]))
+    """One for each cell of a grid, which is coarse enough for the paper to show between them."""
+    pixels, cell = pixels.reshape(-1, 3), DOT
+    while len(pixels := pixels[np.unique(pixels // cell, axis=0, return_index=True)[1]]) > MOST_DOTS:
+        cell *= 2
+    dots = QPolygonF(as_points(pixels))
     for colour, width in ((HALO, DOT + 2), (CLASH, DOT)):
         painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
         painter.drawPoints(dots)
