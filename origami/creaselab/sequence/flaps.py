@@ -36,6 +36,8 @@ class Divided:
 
     paper: Paper
     """Of the creased pattern, to which all numbers here refer."""
+    parents: Ints
+    """(F,) the face of the undivided model that each is part of."""
     line: Floats
     """(2, 2) as the viewer sees it."""
     height: float
@@ -100,6 +102,11 @@ class Divided:
         return np.unique(self.paper.parts(self.on_line), return_inverse=True)[1]
 
     @cached_property
+    def panels(self) -> Ints:
+        """(F,) the same for those that neither the line nor any fold parts."""
+        return np.unique(self.paper.parts(self.on_line | (self.angles != 0)), return_inverse=True)[1]
+
+    @cached_property
     def over(self) -> Bools:
         """(n, n) whether lifting the second flap would lift the first."""
         return reachable(self.flaps.max() + 1, self.flaps[self.orders])
@@ -117,7 +124,7 @@ class Divided:
         They are those at the point, or else those that the drawn part of the line crosses. Flaps that are
         `lifted` take along whatever lies on them.
         """
-        within = self._at(point) if point is not None else np.zeros(len(self.over), bool)
+        within = self.flaps_with(self._at(point)) if point is not None else np.zeros(len(self.over), bool)
         within = within if within.any() else self._crossed()
         if layers == "all":
             taken = self._piled_with(within)
@@ -145,8 +152,7 @@ class Divided:
 
     def halves(self, moving: Bools) -> list[Bools]:
         """The upper half (F,) of a flap that opens at a spine, for each way to part it in the middle."""
-        pattern = self.paper.pattern
-        _, panels = np.unique(self.paper.parts(self.on_line | (self.angles != 0)), return_inverse=True)
+        pattern, panels = self.paper.pattern, self.panels
         orders = self.orders[moving[self.orders].all(axis=1)]
         over = reachable(panels.max() + 1, panels[orders])
         depths = (over.sum(axis=0) - over.sum(axis=1))[panels]
@@ -161,9 +167,15 @@ class Divided:
         best = min((unevenness for unevenness, _ in found), default=0.0)
         return [upper for unevenness, upper in found if unevenness <= best + SAME_AREA]
 
+    def top_layer(self, point: Floats) -> Bools:
+        """(F,) the panel that the viewer sees at a point."""
+        near = self._at(point)
+        near[self.orders[near[self.orders[:, 0]], 1]] = False
+        return np.isin(self.panels, self.panels[near])
+
     def _at(self, point: Floats) -> Bools:
         near = shapely.dwithin(self.polygons, shapely.Point(point), NEAR * self.paper.pattern.size)
-        return self.flaps_with(near & self.beyond)
+        return np.asarray(near & self.beyond)
 
     def _crossed(self) -> Bools:
         reaches = np.sort((self.ends[..., :2] - self.line[0]) @ self.way, axis=1)
@@ -171,7 +183,9 @@ class Divided:
         drawn = self.on_line & (reaches[:, 1] > margin) & (reaches[:, 0] < end - margin)
         faces = self.paper.pattern.edge_faces[drawn if drawn.any() else self.on_line].ravel()
         if not self.beyond[faces].any():
-            raise InputError(MISSES)
+            raise InputError(
+                MISSES if self.flat.all() else f"{MISSES} that lies flat; fold it before you raise it"
+            )
         return self.flaps_with(faces[self.beyond[faces]])
 
     def _piled_with(self, flaps: Bools) -> Bools:
@@ -185,7 +199,8 @@ def divided(lying: Lying, line: Floats, side: Floats | None) -> Divided:
     if not lying.level.any():
         raise InputError("no part of the model lies flat")
     heights = carried(lying.placements, paper.middles)[:, 2]
-    height = float(heights[np.argmax(paper.areas * lying.level)])
+    picked = lying.level & (side is not None and shapely.intersects(lying.polygons, shapely.Point(side)))
+    height = float(heights[picked].max() if picked.any() else heights[np.argmax(paper.areas * lying.level)])
     flat = lying.level & (np.abs(heights - height) <= paper.tolerance)
     line = through_vertices(line, lying.corners[flat[paper.owners], :2], NEAR * paper.pattern.size)
     edited = with_creases(paper.pattern, chords_of(lying, flat, line))
@@ -204,6 +219,7 @@ def divided(lying: Lying, line: Floats, side: Floats | None) -> Divided:
     over[lying.orders[:, 0], lying.orders[:, 1]] = True
     return Divided(
         creased,
+        parents,
         line if keeps_direction else line[::-1],
         height,
         np.append(lying.angles, 0)[edited.remap.edges],
