@@ -165,6 +165,25 @@ def test_moving_creases_draws_those_that_are_missing_and_holds_a_face():
     assert_folds_flat(base)
 
 
+@pytest.mark.parametrize("squashed", [False, True])
+def test_a_petal_fold_lifts_the_tip_and_brings_the_sides_to_the_middle(squashed):
+    """The bird base's, and the frog base's. The base's closed corner is at (0.5, 0.5)."""
+    book = Move([[(0.5, 0), (0.5, 1)], [(0, 0.5), (1, 0.5)]], 180)
+    base = SHEET.move_creases([book, Move([(1, 0), (0, 1)], -180)], hold=(0.9, 0.9))
+    down, depth, reach, tip = np.sqrt([0.5, 0.5]), math.sqrt(0.5) - 0.5, math.sqrt(0.5), (0, 0)
+    if squashed:
+        base = base.fold_along([(0.5, 0.5), (1, 1)], "squash", flap=(0.9, 0.6))
+        depth, reach, tip = math.sqrt(0.125), 0.5, (0.5, 0)
+    middle = 0.5 + depth * down
+    design = base.fold_along([middle, middle + np.array([1, -1])], "petal", flap=(1, 1))
+    tips = [design.locate(point) for point in (tip, tip[::-1])]
+    assert np.linalg.norm(tips - (0.5 + (2 * depth - reach) * down), axis=1).min() < 1e-9
+    if not squashed:
+        assert np.array([design.locate((0.5, 0)), design.locate((0, 0.5))]) == pytest.approx(middle[0])
+    assert design.locate((1, 0)) == pytest.approx((1, 1))
+    assert_folds_flat(design)
+
+
 def test_the_flat_parts_of_a_model_with_raised_wings_can_be_folded():
     raised = BOOK.fold_along([(0.8, 0), (0.8, 1)], angle=90)
     assert not states(raised)[-1].is_flat

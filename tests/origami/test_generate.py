@@ -7,6 +7,7 @@ import pytest
 
 import creaselab
 from creaselab.cli.main import main
+from creaselab.sequence.course import stages
 from creaselab_mesh.generators.kinds import KINDS
 
 ROOT = Path(__file__).parents[2]
@@ -74,6 +75,17 @@ def test_help_and_manual_name_every_parameter(name, capsys):
         assert f"`{parameter.name}`" in row
 
 
+def assert_same_steps(saved, rebuilt):
+    """Rounding decides the order in which a step's creases are drawn, and so their numbers."""
+    assert [step.caption for step in saved.steps] == [step.caption for step in rebuilt.steps]
+    these, those = (each.pattern.vertices[each.pattern.edges].mean(axis=1) for each in (saved, rebuilt))
+    twins = np.linalg.norm(these[:, None] - those, axis=2).argmin(axis=1)
+    assert len(these) == len(those)
+    assert those[twins] == pytest.approx(these, abs=1e-9 * saved.pattern.size)
+    for one, other in zip(stages(saved), stages(rebuilt), strict=True):
+        assert other.goal[twins] == pytest.approx(one.goal)
+
+
 def test_generated_examples_are_current(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.argv", ["rebuild.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "examples/rebuild.py"))
@@ -86,6 +98,9 @@ def test_generated_examples_are_current(tmp_path, monkeypatch):
         return rest, numbers
 
     for path in tmp_path.iterdir():
+        if path.stem.endswith("_steps"):
+            assert_same_steps(creaselab.load(ROOT / "examples" / path.name), creaselab.load(path))
+            continue
         (rest, numbers), (kept, kept_numbers) = contents(path), contents(ROOT / "examples" / path.name)
         assert rest == kept, f"{path.name} is out of date; run examples/rebuild.py"
         assert numbers == pytest.approx(kept_numbers, abs=1e-9), path.name
