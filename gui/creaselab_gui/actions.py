@@ -17,8 +17,21 @@ from creaselab_gui.dialogs import keys_of, native_keys
 from creaselab_gui.icons import ICONS, icon_for
 from creaselab_gui.theme import Theme
 
-MENU_ORDER = ("File", "Edit", "Draw", "Construct", "Sheet", "Fold", "Layers", "Pose", "Scene", "View", "Help")
-MNEMONICS = {"Fold": "F&old", "Scene": "Sce&ne"}
+MENU_ORDER = (
+    "File",
+    "Edit",
+    "Draw",
+    "Construct",
+    "Sheet",
+    "Fold",
+    "Layers",
+    "Steps",
+    "Pose",
+    "Scene",
+    "View",
+    "Help",
+)
+MNEMONICS = {"Fold": "F&old", "Scene": "Sce&ne", "Steps": "S&teps"}
 ICON_SIZE = QSize(24, 24)
 BUTTON_PITCH, GROUP_GAP = 37, 16
 TALL_SCREEN = 900

@@ -75,6 +75,7 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
         ),
     ):
         yield replace(row, enabled=lambda _: exports.running is None)
+    yield from window.steps.export_commands()
     yield from _rows("File", "quit", ("quit", "Quit", "Ctrl+Q", "Closes the window.", window.close))
     help = "Folds or runs the design for a range of values, and plots the results."
     yield from _rows("Scene", "sweep", ("sweep", "Sweep...", "", help, lambda: _sweep(window)))

@@ -36,6 +36,7 @@ ICONS = {
     "zoom-out": "ink:M4 10a6.5 6.5 0 1 0 0-.1M15 15l6 6M7.5 10h6",
     "show-faults": "ink:M3 12a9 9 0 1 0 0-.1M12 7v6|dot:12 16.5",
     "flat-show": "ink:M3 12l9 5 9-5M3 16l9 5 9-5|new:M12 3l9 5-9 5-9-5z",
+    "steps-show": "ink:M3 3h18v18H3z|dashed:M3 3l18 18|new:M8 17q0-8 8-9M12.5 6.5L16.5 8l-2.5 3.5",
     "show-panels": "ink:M3 4h18v16H3zM15 4v16",
     "scene-stitch": "ink:M9 3v18M15 3v18|new:M6 6l12 2M6 11l12 2M6 16l12 2",
     "scene-support": "ink:M3 6h18M4 20h16|new:M12 7l5 10H7z",

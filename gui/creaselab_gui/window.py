@@ -35,6 +35,7 @@ from creaselab_gui.pattern.view import PatternView
 from creaselab_gui.pose.posing import Posing
 from creaselab_gui.scene.workspace import SceneWorkspace
 from creaselab_gui.status import StatusLine
+from creaselab_gui.steps.pane import StepsPane
 from creaselab_gui.theme import apply_theme, current_theme
 from creaselab_gui.watching import watch
 from creaselab_kernels.device import BackendError
@@ -47,7 +48,7 @@ TOOLBAR = (
     ("undo", "redo"),
     PENS,
     ("fit", "show-faults"),
-    ("flat-show", "pose-show"),
+    ("flat-show", "steps-show", "pose-show"),
     ("export-pattern", "export-cutter", "export-model"),
 )
 
@@ -64,13 +65,13 @@ class MainWindow(QMainWindow):
         self.theme_choice = theme or self.files.preferences.get("theme", "system")
         apply_theme(self.theme_choice)
         self.pattern, self.fold, self.status = PatternView(editor), FoldPane(editor), StatusLine(editor)
-        self.flat = FlatPane(self)
+        self.flat, self.steps = FlatPane(self), StepsPane(self)
         self.panels = SidePanels(editor, self.pattern, self.run)
         self.posing = Posing(self)
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
         self.scene = SceneWorkspace(self, home)
         rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
-        rows += [*self.flat.commands, *self.scene.commands]
+        rows += [*self.flat.commands, *self.steps.commands, *self.scene.commands]
         self.commands = Actions(self, editor, rows, self.run)
         self._lay_out()
         self.scene.lay_out()
@@ -90,7 +91,9 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Whether every view shows its final picture."""
-        return all(part.is_settled for part in (self.fold, self.flat, self.posing, self.scene.pane))
+        return all(
+            part.is_settled for part in (self.fold, self.flat, self.steps, self.posing, self.scene.pane)
+        )
 
     def run(self, name: str) -> None:
         """Runs a row of any of the tables."""
@@ -169,6 +172,7 @@ class MainWindow(QMainWindow):
         """With `keep_work`, unsaved changes are offered at the next start."""
         self.exports.cancel()
         self.flat.shut_down()
+        self.steps.shut_down()
         for gallery in self.findChildren(Gallery):
             gallery.reject()
         self.files.close(keep_work)
@@ -234,9 +238,12 @@ class MainWindow(QMainWindow):
         column.addWidget(views, 1)
         self.setCentralWidget(centre)
         self.flat.add_to(views)
+        self.steps.add_to(views, column)
         self.commands["examples"].setIconText("Examples")
         self.addToolBar(
-            self.commands.main_bar(TOOLBAR, labelled=("examples", "flat-show", "pose-show", *PENS))
+            self.commands.main_bar(
+                TOOLBAR, labelled=("examples", "flat-show", "steps-show", "pose-show", *PENS)
+            )
         )
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.commands.tool_bar())
         self.statusBar().setSizeGripEnabled(False)

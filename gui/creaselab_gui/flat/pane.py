@@ -153,7 +153,7 @@ class FlatPane(QWidget):
 
     @property
     def _rivals(self) -> tuple[QWidget, ...]:
-        return self._window.scene.pane, self._window.posing.pane, self._window.fold
+        return self._window.scene.pane, self._window.posing.pane, self._window.steps, self._window.fold
 
     def _show_words(self) -> None:
         controls, model = self.controls, self.controls.model

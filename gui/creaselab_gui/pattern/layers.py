@@ -127,14 +127,18 @@ def draw_pointer_layers(brush: Brush, editor: Editor, spot: tuple[float, float] 
     brush.dots(preview.points, 3.5, theme.highlight, theme.text)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if hover.point:
-        at = brush.viewport.to_pixels(hover.point)
-        for pen in (pen_for(theme.paper, Stroke(4)), pen_for(theme.text, Stroke(1.5))):
-            painter.setPen(pen)
-            for line in SNAP_MARKS.get(hover.kind, ()):
-                painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in (at + line).tolist()]))
+        draw_snap_mark(brush, hover.point, hover.kind)
     if spot:
         painter.setPen(pen_for(theme.highlight, Stroke(3)))
         painter.drawEllipse(QPointF(*brush.viewport.to_pixels(spot).tolist()), 20, 20)
+
+
+def draw_snap_mark(brush: Brush, point: tuple[float, float] | Floats, kind: str) -> None:
+    at = brush.viewport.to_pixels(point)
+    for pen in (pen_for(brush.theme.paper, Stroke(4)), pen_for(brush.theme.text, Stroke(1.5))):
+        brush.painter.setPen(pen)
+        for line in SNAP_MARKS.get(kind, ()):
+            brush.painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in (at + line).tolist()]))
 
 
 def draw_plain_pattern(brush: Brush, pattern: Pattern) -> None:

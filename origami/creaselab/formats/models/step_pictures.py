@@ -20,7 +20,8 @@ from creaselab.render.storyboard import Beat, orientation_for, storyboard
 from creaselab.render.surface import Line, Surface, build_surface
 from creaselab.render.view import View
 from creaselab_lattice.measure import fold_angles
-from creaselab_mesh.arrays import Ints
+from creaselab_lattice.triangulation import Triangulation
+from creaselab_mesh.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -72,10 +73,13 @@ def first_creasings(folded: Folded) -> Ints:
 
 
 def surface_at(folded: Folded, frame: int, creasings: Ints) -> Surface:
+    return creased_surface(folded.mesh, folded.states[frame], creasings <= frame)
+
+
+def creased_surface(mesh: Triangulation, positions: Floats, creased: Bools) -> Surface:
     """A line of the pattern shows only once it has been folded, and faintly while it lies open."""
-    mesh, positions = folded.mesh, folded.states[frame]
     inner = np.select(
-        [(mesh.assignments == "J") | (creasings > frame), abs(fold_angles(mesh, positions)) < CREASED],
+        [(mesh.assignments == "J") | ~creased, abs(fold_angles(mesh, positions)) < CREASED],
         [Line.NONE, Line.MARK],
         Line.CREASE,
     )

@@ -1,0 +1,1 @@
+"""Recording, arranging and playing a model's steps, without the window."""

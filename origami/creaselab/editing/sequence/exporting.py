@@ -1,0 +1,51 @@
+"""The steps as diagrams, and in motion."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from creaselab.editing.exporting import Export, Progress
+from creaselab.editing.sequence.recorder import Recorder
+from creaselab.editing.wording import sentence
+from creaselab.formats.atomic import write_files
+from creaselab.formats.models import model_writer_for
+from creaselab.render.view import View
+
+DIAGRAM_KINDS = {".pdf": "PDF to print", ".svg": "SVG drawing"}
+MOTION_KINDS = {
+    ".gif": "GIF animation",
+    ".mp4": "MP4 video",
+    ".glb": "glTF animation, binary",
+    ".gltf": "glTF animation",
+    ".fold": "FOLD frames",
+}
+
+
+def export_diagrams(recorder: Recorder, path: Path) -> Export:
+    from creaselab.diagrams.booklet import check_diagram_path, save_diagrams
+
+    check_diagram_path(path)
+    design = recorder.editor.design
+    return Export(
+        [path], lambda drafts, _: save_diagrams(design, *drafts, view=design._appearance.shown_in(View()))
+    )
+
+
+def export_motion(recorder: Recorder, path: Path) -> Export:
+    """Plays the steps first, unless that has been done."""
+    from creaselab.sequence.playing import play
+
+    model_writer_for(path)
+    design, player = recorder.editor.design, recorder.player
+    played, backend = player.run and player.run.playback, player.backend
+
+    def work(drafts: Sequence[Path], progress: Progress) -> list[str]:
+        playback = played or play(design, backend, progress)
+        captioned = replace(playback, design=design, _folded=replace(playback._folded, design=design))
+        files = captioned._files([path], design._appearance.shown_in(View()), progress=progress)
+        write_files({drafts[0]: files[path]})
+        return [] if playback.failed is None else [f"It stops short. {sentence(playback.report.reason)}"]
+
+    return Export([path], work)
