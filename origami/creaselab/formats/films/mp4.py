@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from creaselab.formats.atomic import writing
 from creaselab.formats.films import Film
 from creaselab.formats.output_text import one_line
 from creaselab.render.view import parse_colour
@@ -41,7 +42,10 @@ def encode_mp4(film: Film) -> bytes:
     ends = np.round(np.cumsum(np.minimum(film.milliseconds, LONGEST_FRAME)) * FRAME_RATE / 1000).astype(int)
     ends[-1] = max(ends[-1], ends[:-1].max(initial=0) + 1)
     # The index is moved to the front by opening the file again, so it needs a name.
-    with tempfile.TemporaryDirectory(prefix="creaselab-") as folder:
+    with (
+        writing(Path("the video's temporary file")),
+        tempfile.TemporaryDirectory(prefix="creaselab-") as folder,
+    ):
         path = Path(folder, "film.mp4")
         with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
             container.metadata["title"] = one_line(film.title)
