@@ -19,6 +19,7 @@ def draw(
     ink: NDArray[np.uint8],
     lamps: NDArray[np.float64],
     ambient: float,
+    light_spacing: int = 1,
     textures: tuple[NDArray[np.uint8], NDArray[np.float64]] | None = None,
 ) -> None:
     """Draws over `image` (H, W, 3), with `samples` squared samples to a pixel.

@@ -33,8 +33,7 @@ void scan(Vec3 a, Vec3 b, Vec3 c, int width, int height, Span span) {
     const double other = y < b.y ? a.x + (y - a.y) * upper_slope : b.x + (y - b.y) * lower_slope;
     const int begin = first_cell(std::min(one, other), width), end = first_cell(std::max(one, other), width);
     if (begin < end)
-      span(row, begin, end, static_cast<float>(a.z + (begin + 0.5 - a.x) * step_x + (y - a.y) * step_y),
-           static_cast<float>(step_x));
+      span(row, begin, end, a.z + (begin + 0.5 - a.x) * step_x + (y - a.y) * step_y, step_x);
   }
 }
 

@@ -19,7 +19,6 @@ namespace {
 constexpr double kParallel = 0.95;  // The cosine of the widest angle between layers of one stack.
 constexpr double kGrazing = 0.05;   // A cosine to the line of sight under which depths mean little.
 constexpr double kTouching = 0.25;  // Pixels within which a stroke lies on paper.
-constexpr size_t kLightBlocks = 560;  // Light is worked out at no more places than this across a picture.
 
 using Colour = std::array<float, 3>;
 
@@ -27,6 +26,9 @@ struct Facet {
   Vec3 corner, side;  // `side` is the unit normal that faces the viewer.
   double slack, priority;
   int64_t panel;
+
+  // Of its plane, at a place in the picture whose z is 0.
+  double depth(Vec3 place) const { return dot(corner - place, side) / side.z; }
 };
 
 bool parallel(const Facet& a, const Facet& b) { return std::abs(dot(a.side, b.side)) > kParallel; }
@@ -38,9 +40,11 @@ class Canvas {
          const std::vector<Facet>& facets)
       : width_(width * samples), height_(height * samples), samples_(samples), points_(points),
         triangles_(triangles), facets_(facets), shown_(size_t(width_) * height_, -1), ink_(shown_.size(), 0) {
-    std::vector<float> depths(shown_.size(), -std::numeric_limits<float>::infinity());
+    // Pressed layers can be a hundred-millionth of the sheet apart, which is too fine for a float.
+    std::vector<double> depths(shown_.size(), -std::numeric_limits<double>::infinity());
     find_nearest(depths);
-    settle_ties(depths);
+    if (std::any_of(facets.begin(), facets.end(), [](const Facet& facet) { return facet.slack > 0; }))
+      settle_ties(depths);
   }
 
   int32_t shown(int column, int row) const { return shown_[size_t(row) * width_ + column]; }
@@ -76,17 +80,17 @@ class Canvas {
     const auto place = [&](int64_t i) { return Vec3{points_[i].x * samples_, points_[i].y * samples_, points_[i].z}; };
     for (size_t t = 0; t < facets_.size(); ++t)
       scan(place(triangles_[3 * t]), place(triangles_[3 * t + 1]), place(triangles_[3 * t + 2]), width_, height_,
-           [&](int row, int begin, int end, float z, float step) {
+           [&](int row, int begin, int end, double z, double step) {
              span(static_cast<int32_t>(t), size_t(row) * width_ + begin, end - begin, z, step);
            });
   }
 
-  void find_nearest(std::vector<float>& depths) {
-    each_span([&](int32_t t, size_t start, int count, float z, float step) {
-      float* depth = &depths[start];
+  void find_nearest(std::vector<double>& depths) {
+    each_span([&](int32_t t, size_t start, int count, double z, double step) {
+      double* depth = &depths[start];
       int32_t* shown = &shown_[start];
       for (int i = 0; i < count; ++i) {
-        const float here = z + step * i, before = depth[i];
+        const double here = z + step * i, before = depth[i];
         const int32_t nearer = -static_cast<int32_t>(here > before);
         shown[i] = (t & nearer) | (shown[i] & ~nearer);
         depth[i] = std::max(before, here);
@@ -95,8 +99,8 @@ class Canvas {
   }
 
   // Of the layers that lie within their slack of the nearest one, the highest priority shows.
-  void settle_ties(const std::vector<float>& depths) {
-    each_span([&](int32_t t, size_t start, int count, float z, float step) {
+  void settle_ties(const std::vector<double>& depths) {
+    each_span([&](int32_t t, size_t start, int count, double z, double step) {
       const Facet& facet = facets_[t];
       for (int i = 0; i < count;) {
         const int32_t rival = shown_[start + i];
@@ -121,7 +125,7 @@ class Canvas {
     if (facet.slack == 0 && facet.panel != cover.panel && parallel(facet, cover) && facet.side.z > kGrazing) {
       // Layers that contact keeps apart are far closer than a pixel, so they are compared where one was sampled.
       const Vec3 sample{(std::floor(x) + 0.5) / samples_, (std::floor(y) + 0.5) / samples_, 0};
-      return dot(facet.corner - sample, facet.side) / facet.side.z > dot(cover.corner - sample, cover.side) / cover.side.z;
+      return facet.depth(sample) > cover.depth(sample);
     }
     const double slack = std::max(std::min(facet.slack, cover.slack), kTouching);
     if (std::abs(height) > slack) return height > 0;
@@ -166,6 +170,7 @@ class Shader {
                           triangles.data(), facets.size());
   }
 
+  // The place may lie a little outside the triangle.
   float brightness(int32_t t, double x, double y) const {
     Vec3 point{0, 0, 0}, normal{0, 0, 0};
     const Vec3 corners[3] = {points_[triangles_(t, 0)], points_[triangles_(t, 1)], points_[triangles_(t, 2)]};
@@ -174,7 +179,7 @@ class Shader {
     for (int i = 0; i < 3; ++i) {
       const double weight = cross(corners[(i + 1) % 3] - place, corners[(i + 2) % 3] - place).z / area;
       point = point + corners[i] * weight;
-      normal = normal + Vec3{normals_(t, i, 0), normals_(t, i, 1), normals_(t, i, 2)} * weight;
+      normal = normal + Vec3{normals_(t, i, 0), normals_(t, i, 1), normals_(t, i, 2)} * std::max(weight, 0.0);
     }
     const Facet& facet = facets_[t];
     normal = unit(dot(normal, facet.side) < 0 ? normal * -1 : normal);
@@ -236,24 +241,64 @@ class Paint {
   std::vector<Map> maps_;
 };
 
-// The light last worked out in a block of pixels. It changes slowly, so it serves for the rest of that panel there.
-struct Lit {
-  int64_t panel = -1;
-  float brightness = 0;
+// Light changes slowly, so it is worked out on a grid, for each piece of paper near a node, and blended between.
+// Rows must be asked for from the top down.
+class LightGrid {
+ public:
+  LightGrid(const Shader& shader, const std::vector<Facet>& facets, size_t width, int spacing)
+      : shader_(shader), facets_(facets), spacing_(spacing), across_(width / spacing + 2), nodes_(2 * across_) {}
+
+  float brightness(int32_t t, int column, int row) {
+    const int i = column / spacing_, j = row / spacing_;
+    const float u = float(column % spacing_) / spacing_, v = float(row % spacing_) / spacing_;
+    const auto along = [&](int line) { return u ? at(t, i, line) * (1 - u) + at(t, i + 1, line) * u : at(t, i, line); };
+    return v ? along(j) * (1 - v) + along(j + 1) * v : along(j);
+  }
+
+ private:
+  static constexpr int kPieces = 4;
+
+  struct Node {
+    int line = -1, count = 0;
+    std::array<int32_t, kPieces> triangles;
+    std::array<float, kPieces> brightness;
+  };
+
+  float at(int32_t t, int i, int line) {
+    Node& node = nodes_[line % 2 * across_ + i];
+    if (node.line != line) node.line = line, node.count = 0;
+    const Vec3 place{i * spacing_ + 0.5, line * spacing_ + 0.5, 0};
+    for (int k = 0; k < std::min(node.count, kPieces); ++k)
+      if (node.triangles[k] == t || same_paper(facets_[t], facets_[node.triangles[k]], place)) return node.brightness[k];
+    const int slot = node.count++ % kPieces;
+    node.triangles[slot] = t;
+    return node.brightness[slot] = shader_.brightness(t, place.x, place.y);
+  }
+
+  // One panel may pass behind itself.
+  bool same_paper(const Facet& a, const Facet& b, Vec3 place) const {
+    return a.panel == b.panel && parallel(a, b) && std::abs(a.depth(place) - b.depth(place)) < spacing_;
+  }
+
+  const Shader& shader_;
+  const std::vector<Facet>& facets_;
+  int spacing_;
+  size_t across_;
+  std::vector<Node> nodes_;
 };
 
 // Averages a pixel's samples over what the image holds.
-void blend_pixel(const Canvas& canvas, const Shader& shader, const std::vector<Facet>& facets, const Paint& paint,
-                 const uint8_t* ink, int column, int row, int samples, Lit& lit, uint8_t* pixel) {
+void blend_pixel(const Canvas& canvas, LightGrid& light, const Paint& paint, const uint8_t* ink, int column, int row,
+                 int samples, uint8_t* pixel) {
   Colour sum{};
+  int32_t lit = -1;
+  float brightness = 1;
   for (int y = row * samples; y < (row + 1) * samples; ++y)
     for (int x = column * samples; x < (column + 1) * samples; ++x) {
       const int32_t t = canvas.shown(x, y);
-      if (t >= 0 && facets[t].panel != lit.panel)
-        lit = {facets[t].panel, shader.brightness(t, (x + 0.5) / samples, (y + 0.5) / samples)};
+      if (t != lit) lit = t, brightness = t < 0 ? 1 : light.brightness(t, column, row);
       const float opacity = canvas.ink(x, y);
       const uint8_t* colour = t < 0 ? pixel : paint.colour(t, (x + 0.5) / samples, (y + 0.5) / samples);
-      const float brightness = t < 0 ? 1 : lit.brightness;
       for (int c = 0; c < 3; ++c) {
         const float under = std::min(255.0f, colour[c] * brightness);
         sum[c] += under + (ink[c] - under) * opacity;
@@ -266,13 +311,14 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
           Array<const uint8_t, -1, 3> colours, Array<const int64_t, -1> panels, Values priorities, Values slacks,
           Array<const int64_t, -1, 2> strokes, Array<const int64_t, -1, 2> stroke_triangles,
           Array<const double, -1, 2> pens, Array<const uint8_t, 3> ink, Array<const double, -1, 4> lamps,
-          double ambient, Textures textures) {
+          double ambient, int light_spacing, Textures textures) {
   const size_t count = triangles.shape(0), height = image.shape(0), width = image.shape(1);
   require(samples >= 1 && samples <= 8 && std::max(width, height) <= 1 << 16, "the image is too large");
   for (size_t rows : {normals.shape(0), colours.shape(0), panels.shape(0), priorities.shape(0), slacks.shape(0)})
     require(rows == count, "an array does not have one row for each triangle");
   for (size_t rows : {stroke_triangles.shape(0), pens.shape(0)})
     require(rows == strokes.shape(0), "an array does not have one row for each stroke");
+  require(light_spacing >= 1 && light_spacing <= 1 << 16, "light_spacing is out of range");
   require_finite(positions, "positions");
   require_finite(pens, "pens");
   require_indices(triangles, positions.shape(0), "triangles");
@@ -300,15 +346,11 @@ void draw(Array<uint8_t, -1, -1, 3> image, int samples, Points positions, Triang
 
   const Shader shader(points, triangles, normals, facets, lamps, ambient);
   const Paint paint(colours.data(), textures, points, triangles);
-  const size_t block = 1 + std::min(width, height) / kLightBlocks;
-  std::vector<Lit> blocks;
-  for (size_t row = 0; row < height; ++row) {
-    if (row % block == 0) blocks.assign(width / block + 1, Lit());
+  LightGrid light(shader, facets, width, light_spacing);
+  for (size_t row = 0; row < height; ++row)
     for (size_t column = 0; column < width; ++column)
       if (!canvas.blank(column, row))
-        blend_pixel(canvas, shader, facets, paint, ink.data(), column, row, samples, blocks[column / block],
-                    &image(row, column, 0));
-  }
+        blend_pixel(canvas, light, paint, ink.data(), column, row, samples, &image(row, column, 0));
 }
 
 }  // namespace
@@ -317,5 +359,5 @@ NB_MODULE(_rasteriser, module) {
   using namespace nb::literals;
   module.def("draw", draw, "image"_a.noconvert(), "samples"_a, "positions"_a, "triangles"_a, "normals"_a, "colours"_a,
              "panels"_a, "priorities"_a, "slacks"_a, "strokes"_a, "stroke_triangles"_a, "pens"_a, "ink"_a, "lamps"_a,
-             "ambient"_a, "textures"_a = nb::none());
+             "ambient"_a, "light_spacing"_a = 1, "textures"_a = nb::none());
 }

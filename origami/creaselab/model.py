@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from creaselab.design import Design
 from creaselab.formats.atomic import write_files
 from creaselab.formats.films import FILM_SUFFIXES, Progress
-from creaselab.formats.models import MODEL_WRITERS, model_writer_for
+from creaselab.formats.models import MODEL_WRITERS, ModelWriter, model_writer_for
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.models.solid import solid_files
 from creaselab.render.view import View
@@ -34,6 +34,7 @@ class Model:
     design: Design
     report: Report
     _folded: Folded = field(repr=False)
+    _writers: ClassVar[Mapping[str, ModelWriter]] = MODEL_WRITERS
 
     @property
     def flat(self) -> Floats:
@@ -86,7 +87,7 @@ class Model:
     def _files(
         self, paths: list[Path], view: View, solid: float | None = None, progress: Progress = None
     ) -> dict[Path, bytes]:
-        writers = {path: model_writer_for(path) for path in paths}
+        writers = {path: model_writer_for(path, self._writers) for path in paths}
         view = self.design._appearance.shown_in(view)
         solids = {} if solid is None else solid_files(self._folded, solid, list(writers), view)
         films = [path for path in writers if path.suffix.lower() in FILM_SUFFIXES]

@@ -8,6 +8,8 @@ from PIL import Image, ImageDraw, ImageSequence
 import creaselab
 from creaselab.cli.main import main
 from creaselab.formats.films import Film, encode_film
+from creaselab.formats.films.gif import SLACK
+from creaselab_kernels import _lzw
 
 VIEW = creaselab.View(pixels=(65, 49), background="#f3f5f9")
 RED = (226, 87, 76)
@@ -31,7 +33,25 @@ def test_a_slow_fade_in_a_gif_never_falls_behind():
     images = [Image.new("RGB", VIEW.pixels, (100 + level, 90, 80)) for level in range(30)]
     gif = Image.open(io.BytesIO(encode_film(Film(images, [30] * 30, VIEW, ""), ".gif")))
     reds = [frame.convert("RGB").getpixel((30, 30))[0] for frame in ImageSequence.Iterator(gif)]
-    assert reds == pytest.approx(range(100, 130), abs=2)
+    assert reds == pytest.approx(range(100, 130), abs=SLACK)
+
+
+@pytest.mark.parametrize("size", [(16, 16), (255, 17), (400, 300)])
+def test_noise_that_fills_the_dictionary_many_times_is_decoded_exactly(size):
+    view, random = creaselab.View(pixels=size), np.random.default_rng(0)
+    corners = 255 * random.integers(2, size=(3, *size[::-1], 3), dtype=np.uint8)
+    gif = Image.open(io.BytesIO(encode_film(Film(map(Image.fromarray, corners), [50] * 3, view, ""), ".gif")))
+    assert np.array_equal(
+        [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)], corners
+    )
+
+
+def test_the_compressor_refuses_arrays_that_do_not_fit():
+    pixels, distances = np.zeros(4, np.uint8), np.zeros((256, 256), np.uint8)
+    with pytest.raises(ValueError, match="each pixel"):
+        _lzw.encode(pixels, pixels[:3].copy(), pixels, distances)
+    with pytest.raises(ValueError, match="reserved"):
+        _lzw.encode(pixels + 255, pixels.copy(), pixels, distances)
 
 
 def test_an_mp4_is_what_browsers_play_with_true_colours_and_times():

@@ -19,6 +19,7 @@ from creaselab.cli.inputs import (
 )
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar
+from creaselab.design import Design
 from creaselab.folding import DEFAULT_REFINE, fold
 from creaselab.formats.models import ANIMATED, ANIMATION_FRAMES, MODEL_WRITERS, model_writer_for
 from creaselab.formats.models.solid import check_thickness, solid_paths
@@ -33,11 +34,7 @@ WRONG_WAY_SHOWN = 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_outputs_argument(parser, ", ".join(MODEL_WRITERS))
-    parser.add_argument(
-        "--solid",
-        metavar="THICKNESS",
-        help="write STL, OBJ and glTF as a watertight solid for printing, this thick: in mm, or as 0.05in",
-    )
+    add_solid_argument(parser)
     add_folding_arguments(parser)
     add_view_arguments(parser)
 
@@ -90,6 +87,24 @@ def add_folding_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_solid_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--solid",
+        metavar="THICKNESS",
+        help="write STL, OBJ and glTF as a watertight solid for printing, this thick: in mm, or as 0.05in",
+    )
+
+
+def solid_from(arguments: argparse.Namespace, design: Design) -> float | None:
+    """The thickness in metres. Call it before the work, so that a mistake is refused at once."""
+    if arguments.solid is None:
+        return None
+    thickness = parse_size(arguments.solid, "--solid")
+    solid_paths(arguments.output)
+    check_thickness(thickness, design.sheet_size)
+    return thickness
+
+
 def run(arguments: argparse.Namespace) -> int:
     view, outputs = view_from(arguments), arguments.output
     for path in outputs:
@@ -102,10 +117,8 @@ def run(arguments: argparse.Namespace) -> int:
     if design.scene and design.scene._given("bodies", "creases", "supports", "loads", "gravity"):
         note = "of its scene, only the stitches within the sheet act here; `creaselab run` does the rest"
         print(printable(f"{arguments.file}: {note}"), file=sys.stderr)
-    solid, solids = None, []
-    if arguments.solid is not None:
-        solid, solids = parse_size(arguments.solid, "--solid"), solid_paths(outputs)
-        check_thickness(solid, design.sheet_size)
+    solid = solid_from(arguments, design)
+    solids = solid_paths(outputs) if solid else []
     animated = any(path.suffix.lower() in ANIMATED for path in outputs if path not in solids)
     with progress_bar("Folding") as progress:
         model = fold(

@@ -14,6 +14,7 @@ from creaselab.cli.parsing import Parser, ShowVersion
 COMMANDS = {
     "edit": "open the window, to draw a pattern and watch it fold (the default)",
     "fold": "fold a crease pattern, and write the model or pictures of it",
+    "steps": "play a design's folding steps, and write them as frames, a film or diagrams",
     "run": "assemble a scene of sheets and solids, load it, and write curves and frames",
     "info": "counts, size, crease lengths, and what was repaired on reading",
     "convert": "write a crease pattern in another format",

@@ -83,9 +83,10 @@ class Booklet:
         from creaselab.sequence.states import progress_of
 
         progress, steps = progress_of(self.design), self.design.steps
+        view = self.design._appearance.shown_in(self.view)
         count = len(progress.stages[: self.blocked])
         *drawn, last = panels_of(
-            progress.stages[:count], progress.states[: count + 1], self.view, room_on(self.size[0])
+            progress.stages[:count], progress.states[: count + 1], view, room_on(self.size[0])
         )
         entries = [Entry(panel, index + 1, steps[index].caption) for index, panel in enumerate(drawn)]
         if count == len(steps):

@@ -64,9 +64,10 @@ def new_folds(stage: Stage) -> Bools:
     return np.asarray(stage.moved & (stage.before == 0))
 
 
-def fold_marks(sight: Sight, stage: Stage, blur: float) -> list[Mark]:
-    """Hidden folds are dotted, except within `blur` of a line that is drawn."""
+def fold_marks(sight: Sight, stage: Stage, buried: Bools, blur: float) -> list[Mark]:
+    """Hidden folds are dotted, except within `blur` of a line. `buried` (F,) show only by fanning."""
     segments, edges, faces = sight.visible(new_folds(stage))
+    segments, edges, faces = segments[~buried[faces]], edges[~buried[faces]], faces[~buried[faces]]
     rims = joined(sight.visible(~sight.paper.hinges | (stage.before != 0))[0])
     is_valley = stage.goal[edges] * sight.facing[faces] > 0
     marks: list[Mark] = []

@@ -20,7 +20,7 @@ from creaselab.render.view import Rgb, View, parse_colour
 from creaselab.sequence.course import Stage
 from creaselab.sequence.paper import Paper
 from creaselab.sequence.states import Lying
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Bools, Floats
 from creaselab_mesh.plane import across, length, towards
 
 # Lengths are in millimetres on the page.
@@ -62,18 +62,21 @@ def panels_of(stages: Sequence[Stage], states: Sequence[Lying], view: View, room
         camera = np.eye(4)
         camera[:3, :3] = scale * orientation
         camera[:2, 3] = -scale * seen.mean(axis=0)
-        sight = clearest_sight(lying, camera, scale)
+        sight, buried = clearest_sight(lying, camera, scale)
         marks = paper_marks(sight, colours, shaded=not lying.is_flat)
         middle = float(bounds_of(marks)[:, 1].mean())
         marks += edge_marks(sight, lying.angles, creased & ~new_folds(stage) if stage else creased)
         if stage:
-            marks += instructions(sight, stage, motions, camera, marks)
+            marks += instructions(sight, buried, stage, motions, camera, marks)
             creased = creased | stage.moved
         yield Panel(marks, middle, enlarged and stage is not None)
 
 
-def clearest_sight(lying: Lying, camera: Floats, scale: float) -> Sight:
-    """Fanning distorts the model, so it must bring hidden layers out in strips wide enough to see."""
+def clearest_sight(lying: Lying, camera: Floats, scale: float) -> tuple[Sight, Bools]:
+    """Fanning distorts the model, so it must bring hidden layers out in strips wide enough to see.
+
+    Also gives (F,) the faces of those layers.
+    """
     plain = Sight(lying.paper, camera @ lying.placements, lying.face_orders)
     panels = lying.paper.parts(lying.angles != 0)
     hidden = np.bincount(panels, shapely.area(plain.regions))[panels] < NARROWEST_STRIP**2
@@ -90,7 +93,7 @@ def clearest_sight(lying: Lying, camera: Floats, scale: float) -> Sight:
         for shifts in fannings(lying)
     )
     best = max(fanned, key=gain, default=plain)
-    return best if gain(best) > LEAST_GAIN else plain
+    return best if gain(best) > LEAST_GAIN else plain, hidden
 
 
 def paled(colour: Rgb) -> Rgb:
@@ -108,7 +111,7 @@ def orientation_of(lying: Lying, view: View) -> Floats:
 
 
 def instructions(
-    sight: Sight, stage: Stage, motions: list[Motion], camera: Floats, model: list[Mark]
+    sight: Sight, buried: Bools, stage: Stage, motions: list[Motion], camera: Floats, model: list[Mark]
 ) -> list[Mark]:
     step = stage.step
     if not step.moves:
@@ -116,7 +119,7 @@ def instructions(
         sign = signs.rotate_sign(step.angle) if step.kind == "rotate" else signs.turn_over_sign(-way)
         (left, bottom), (right, _) = bounds_of(model)
         return shifted(sign, ((left + right) / 2, bottom - SIGN_GAP - bounds_of(sign)[1, 1]))
-    marks = fold_marks(sight, stage, BLUR)
+    marks = fold_marks(sight, stage, buried, BLUR)
     folds = shapely.buffer(lines_of(sight.visible(new_folds(stage))[0]), BLUR)
     other_paper = shapely.difference(sight.outline, shapely.union_all(folds))
     for motion in motions:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +18,7 @@ from creaselab.render.surface import Surface, build_surface
 from creaselab.render.textures import fit_textures
 from creaselab.render.view import View, parse_colour
 from creaselab.render.viewpoint import choose_orientation
+from creaselab_kernels.cpu import default_threads
 from creaselab_lattice.locate import locate
 from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.triangulation import Triangulation
@@ -81,7 +81,7 @@ def room_in(view: View) -> tuple[float, float]:
 
 def in_parallel(paint: Callable[[Item], Image], items: Sequence[Item]) -> Iterator[Image]:
     """In order, and only a few ahead, so that little is wasted if the rest are never asked for."""
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    threads = min(default_threads(), MOST_THREADS)
     with ThreadPoolExecutor(threads, "creaselab-drawing") as pool:
         waiting: deque[Future[Image]] = deque()
         for item in items:

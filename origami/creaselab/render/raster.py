@@ -22,6 +22,8 @@ AMBIENT = 0.23
 # a spread in degrees, a number of lamps and a power.
 LIGHTS = (((-0.66, -0.52, 0.54), 18, 20, 0.64), ((0.1, -0.2, 1.0), 80, 44, 0.56))
 DRAFT_LAMP_RATIO = 5
+LIGHT_NODES, MOVING_LIGHT_NODES = 560, 220
+"""Light is worked out at no more places than this across a picture, and blended between them."""
 # Width in pixels of a picture 900 high, and opacity, for each `Line`.
 PENS = np.array([(0.0, 0.0), (0.9, 0.22), (1.1, 0.55), (1.4, 0.85)])
 ROOMY_SPACING = 14.0
@@ -66,10 +68,17 @@ def draw_surface(
             texels = np.vstack([texels, patches.spread(texels[triangles]).reshape(-1, 2)])
         normals = np.vstack([normals, patches.spread(normals)], dtype=np.float32)
         triangles = np.vstack([triangles, added])
+    spacing = 1 + min(width, height) // (MOVING_LIGHT_NODES if moving else LIGHT_NODES)
+    # Most of a picture is background. The light's grid stays put, or a still face would shimmer.
+    reach, size = 2 + pens[:, 0].max(initial=0), (width, height)
+    seen = np.nan_to_num(points[:, :2])
+    left, top = ((seen.min(axis=0, initial=max(size)) - reach).clip(0, size) // spacing * spacing).astype(int)
+    right, bottom = (seen.max(axis=0, initial=0) + reach).clip(0, size).astype(int)
+    window = np.ascontiguousarray(image[top:bottom, left:right])
     _rasteriser.draw(
-        image,
+        window,
         samples=3 if width * height <= FINE_SAMPLING_PIXELS and not moving else 2,
-        positions=points,
+        positions=points - (left, top, 0),
         triangles=triangles,
         normals=normals @ camera.axes.T.astype(np.float32),
         colours=np.where(fronts[:, None], front, back)[sources],
@@ -82,8 +91,10 @@ def draw_surface(
         ink=np.zeros(3, np.uint8) if ink is None else ink,
         lamps=lamps(draft) if lit else np.empty((0, 4)),
         ambient=AMBIENT if lit else 1.0,
+        light_spacing=spacing,
         textures=None if textures is None or texels is None else (textures.images, texels),
     )
+    image[top:bottom, left:right] = window
 
 
 def seen_areas(surface: Surface, points: Floats) -> Floats:

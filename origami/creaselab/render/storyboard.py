@@ -16,21 +16,21 @@ from creaselab.render.view import View
 from creaselab_mesh.arrays import Floats
 
 # Times are in milliseconds.
-TICK, SHORTEST_FRAME = 10, 40
+TICK, SHORTEST_FRAME, GLIDE_FRAME = 10, 25, 50
 MOTION = 800
 """For a step in which a point goes as far as the model is wide."""
 MOTION_RANGE = (500, 1700)
 FIRST_PAUSE, STEP_PAUSE, LAST_PAUSE = 700, 450, 2600
-GLIDE_FRAMES, TURNING_FRAMES = 7, 14
+GLIDE_FRAMES, TURNING_FRAMES = 6, 12
 LOOSEST_FRAMING = 1.3
 """Steps share a camera until one of them could be shown this much larger."""
 DEEPEST_FLAT = 0.12
 """A model is flat if its depth is under this share of its width."""
 TABLE_VIEW = (0.0, 62.0)
 """As a folder sees paper on a table."""
-THREE_QUARTERS = (38.0, 27.0)
-"""Degrees to the side of and above a finished model, which stands with y up."""
-STANDING = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)], float)
+DEEPEST_LYING, LYING_VIEW = 0.55, (24.0, 48.0)
+STANDING_VIEW = orbit(36.0, 33.0) @ np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])
+"""From the right of and above a finished model, which stands with y up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +63,9 @@ def is_flat(positions: Floats) -> bool:
 
 
 def three_quarter_view(positions: Floats) -> Floats:
-    """(3, 3) from above, and from the side on which the model is the more pointed, such as a nose."""
-    along = positions[:, 0]
-    side = np.copysign(1, along.min() + along.max() - 2 * along.mean())
-    return np.asarray(orbit(side * THREE_QUARTERS[0], THREE_QUARTERS[1]) @ STANDING)
+    """(3, 3) for a model that is not flat. A shallow one, such as a tray, is left lying on the table."""
+    *across, depth = np.ptp(positions, axis=0)
+    return orbit(*LYING_VIEW) if depth < DEEPEST_LYING * min(across) else STANDING_VIEW
 
 
 def given_orientation(view: View) -> Floats | None:
@@ -83,16 +82,16 @@ def orientation_for(positions: Floats, view: View) -> Floats:
 
 
 def storyboard(
-    states: Sequence[Floats], ends: Sequence[int], view: View, room: tuple[float, float]
+    states: Sequence[Floats], ends: Sequence[int], view: View, room: tuple[float, float], interval: float
 ) -> list[Beat]:
-    """`room` is the width and height in pixels that the model may fill."""
+    """`room` is the width and height in pixels that the model may fill. Frames are about `interval` apart."""
     spans = spans_of(ends, len(states))
     cameras = _cameras(states, spans, view, room)
     beats = [Beat(0, 0, FIRST_PAUSE, cameras[0])]
     for step, ((first, last), camera) in enumerate(zip(spans, cameras, strict=True)):
         beats += _glide(replace(beats[-1], step=step), camera)
         times = times_within(states[first : last + 1])
-        kept = _spaced(times)
+        kept = _spaced(times, interval)
         waits = np.diff(np.round(times[kept] / TICK).astype(int) * TICK).tolist()
         beats += (
             Beat(first + frame, step, wait, camera)
@@ -102,11 +101,12 @@ def storyboard(
     return [*beats, *_glide(beats[-1], closing), Beat(len(states) - 1, len(ends), LAST_PAUSE, closing)]
 
 
-def _spaced(times: Floats) -> list[int]:
-    """The first and last frames, and between them those that would last long enough to be seen."""
+def _spaced(times: Floats, interval: float) -> list[int]:
+    """The first and last frames, and between them those nearest to an even beat."""
+    beats = np.linspace(0, times[-1], max(round(times[-1] / interval), 1) + 1)
     kept = [0]
-    for frame, time in enumerate(times[1:-1], 1):
-        if min(time - times[kept[-1]], times[-1] - time) >= SHORTEST_FRAME - TICK:
+    for frame in abs(times[:, None] - beats).argmin(axis=0).tolist():
+        if min(times[frame] - times[kept[-1]], times[-1] - times[frame]) >= SHORTEST_FRAME:
             kept.append(frame)
     return [*kept, len(times) - 1]
 
@@ -146,4 +146,4 @@ def _glide(beat: Beat, goal: Camera) -> Iterator[Beat]:
             goal.centre,
             1 / ((1 - share) / start.zoom + share / goal.zoom),
         )
-        yield replace(beat, milliseconds=SHORTEST_FRAME, camera=camera)
+        yield replace(beat, milliseconds=GLIDE_FRAME, camera=camera)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from creaselab.formats.models import STEP_WRITERS
 from creaselab.model import Model
 
 
 @dataclass(frozen=True, eq=False)
 class Playback(Model):
     """What `steps` returns: a `Model` whose frames run from the flat sheet through every step, as the viewer
-    sees them."""
+    sees them. It also saves diagrams, as .svg or .pdf."""
+
+    _writers = STEP_WRITERS
 
     failed: int | None = None
     """The index of the step that could not be folded, if any. `report.reason` says what blocks it, and the

@@ -48,7 +48,9 @@ def figure_film(figure: Figure, times: Floats, shapes: Sequence[Floats], view: V
     """A loop at the animation's own speed."""
     ticks, shown = np.unique(np.round(times * 1000 / SHORTEST_FRAME).astype(int), return_index=True)
     durations = (SHORTEST_FRAME * np.append(np.diff(ticks), 1)).tolist()
-    return Film(draw_figure(figure, [shapes[n] for n in shown], view), durations, view, figure.path.stem)
+    return Film(
+        draw_figure(figure, [shapes[n] for n in shown], view), durations, view, figure.path.stem, True
+    )
 
 
 def draw_figure(figure: Figure, shapes: Sequence[Floats], view: View) -> Iterator[Image]:

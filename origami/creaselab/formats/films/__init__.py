@@ -25,6 +25,8 @@ class Film:
     """How long each is shown."""
     view: View
     title: str
+    is_painted: bool = False
+    """Whether it shows colours that the view does not name."""
 
 
 def encode_film(film: Film, suffix: str, progress: Progress = None) -> bytes:

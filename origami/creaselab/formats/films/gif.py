@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 import math
+import struct
 import zlib
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from creaselab.formats.films import Film
 from creaselab.limits import MOST_GIF_PIXELS
 from creaselab.render.view import Rgb, parse_colour
+from creaselab_kernels import _lzw
 from creaselab_mesh.errors import InputError
 
 Indices = NDArray[np.uint8]
 
-COLOURS = 255
-CLEAR = COLOURS
+COLOURS, PLAIN_COLOURS = 255, 127
+"""Plain paper needs fewer, which makes the file smaller."""
+CLEAR = 255
 """The index of a pixel that stays as it was."""
 PALETTE_SAMPLES = 300_000
-UNNOTICED = 2
-"""A pixel need not be drawn again if no channel of it would change by more than this."""
-KEEP = 1
-"""The disposal method that leaves a frame under the next."""
+SLACK, EDGE_SLACK, MOST_SLACK = 3, 0.5, 28
+"""A channel may be off by the first, and by the second's share of the contrast round it, up to the third."""
+LINGERING = 1000
+"""A frame that lasts this many milliseconds is drawn exactly."""
+KEPT_AND_SEE_THROUGH = 0b101
 LONGEST_FRAME = 655_350
 """Milliseconds."""
 
@@ -55,22 +58,31 @@ def encode_gif(film: Film) -> bytes:
             "ask for fewer or smaller frames, or for MP4"
         )
     pictures, (width, height) = [Runs.of(image) for image in film.images], film.view.pixels
-    palette, nearest = shared_palette(pictures, parse_colour(film.view.background))
+    is_plain = film.view.colouring == "paper" and film.view._images == (None, None) and not film.is_painted
+    count = PLAIN_COLOURS if is_plain else COLOURS
+    palette, nearest = shared_palette(pictures, parse_colour(film.view.background), count)
     frames = (np.repeat(nearest[colours], lengths) for colours, lengths in map(Runs.table, pictures))
-    screen = Image.new("P", (width, height))
-    screen.putpalette(palette.tobytes())
-    notes = {"loop": 0, "optimize": False, "comment": film.title.encode(errors="replace")}
-    parts = GifImagePlugin.getheader(screen, info=notes)[0]
-    patches = changes((frame.reshape(height, width) for frame in frames), palette)
-    for (patch, corner), duration in zip(patches, film.milliseconds, strict=True):
-        clear = {"transparency": CLEAR} if (patch == CLEAR).any() else {}
-        parts += GifImagePlugin.getdata(
-            Image.fromarray(patch), corner, duration=min(duration, LONGEST_FRAME), disposal=KEEP, **clear
-        )
+    distances = abs(palette[:, None].astype(int) - palette).max(axis=2).astype(np.uint8)
+    parts = [
+        struct.pack("<6sHHBBB", b"GIF89a", width, height, 0xF7, 0, 0),
+        palette.tobytes(),
+        b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0",  # Loops for ever.
+        b"!\xfe" + in_blocks(film.title.encode(errors="replace")) if film.title else b"",
+    ]
+    shown = np.full((height, width), CLEAR, np.uint8)
+    for frame, duration in zip(frames, film.milliseconds, strict=True):
+        hundredths = min(duration, LONGEST_FRAME) // 10
+        parts.append(struct.pack("<3sBHBB", b"!\xf9\x04", KEPT_AND_SEE_THROUGH, hundredths, CLEAR, 0))
+        parts.append(redrawn(shown, frame.reshape(height, width), distances, exactly=duration >= LINGERING))
     return b"".join([*parts, b";"])
 
 
-def shared_palette(pictures: list[Runs], background: Rgb) -> tuple[NDArray[np.uint8], Indices]:
+def in_blocks(data: bytes) -> bytes:
+    blocks = (data[start : start + 255] for start in range(0, len(data), 255))
+    return b"".join(bytes([len(block)]) + block for block in blocks) + b"\0"
+
+
+def shared_palette(pictures: list[Runs], background: Rgb, count: int) -> tuple[NDArray[np.uint8], Indices]:
     """(256, 3) colours, and for each of the 2^24 that is used, the nearest of them."""
     from scipy.spatial import KDTree
 
@@ -82,40 +94,38 @@ def shared_palette(pictures: list[Runs], background: Rgb) -> tuple[NDArray[np.ui
     # Weighting by the root of the count leaves some colours for thin lines and for the legend.
     weights = np.sqrt(counts[used])
     sample = np.repeat(colours, np.ceil(weights / weights.sum() * PALETTE_SAMPLES).astype(int), axis=0)
-    common = Image.fromarray(sample[None]).quantize(COLOURS - 1).getpalette()
-    palette = np.array([*background, *(common or [])], np.uint8).reshape(-1, 3)[:COLOURS]
+    common = Image.fromarray(sample[None]).quantize(count - 1).getpalette()
+    palette = np.array([*background, *(common or [])], np.uint8).reshape(-1, 3)[:count]
     # Pillow's own look-up drops two bits of each channel, which bands the shading and shifts the background.
     nearest = np.zeros(1 << 24, np.uint8)
     nearest[used] = KDTree(palette).query(colours)[1]
     return np.pad(palette, ((0, 256 - len(palette)), (0, 0))), nearest
 
 
-def changes(
-    frames: Iterable[Indices], palette: NDArray[np.uint8]
-) -> Iterator[tuple[Indices, tuple[int, int]]]:
-    """For each frame, the box that must be drawn over the ones before it, and its left and top."""
-    differ = abs(palette[:, None].astype(int) - palette).max(axis=2) > UNNOTICED
-    differ[0, 1:] = True  # The background is exact, or what passed over it would leave a ghost.
-    shown, before = None, None
-    for frame in frames:
-        if shown is None:
-            shown = frame.copy()
-            yield frame, (0, 0)
-        else:
-            changed = frame != before
-            changed[changed] = differ[frame[changed], shown[changed]]
-            changed[0, 0] |= not changed.any()
-            rows, columns = (np.flatnonzero(changed.any(axis=axis)) for axis in (1, 0))
-            box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            patch = with_clear_runs(frame[box], changed[box])
-            np.copyto(shown[box], patch, where=patch != CLEAR)
-            yield patch, (int(columns[0]), int(rows[0]))
-        before = frame
+def redrawn(shown: Indices, frame: Indices, distances: NDArray[np.uint8], exactly: bool) -> bytes:
+    """The image block that brings `shown` near enough to `frame`, and `shown` with it."""
+    outer = box_round(frame != shown)
+    frame, shown = frame[outer], shown[outer]
+    slacks = np.zeros_like(frame) if exactly else slacks_of(frame, distances)
+    box = box_round((distances[frame, shown] > slacks) | (shown == CLEAR))
+    patch = shown[box].copy()
+    codes = _lzw.encode(frame[box].ravel(), patch.ravel(), slacks[box].ravel(), distances)
+    shown[box] = patch
+    top, left = (one.start + other.start for one, other in zip(outer, box, strict=True))
+    return struct.pack("<cHHHHBB", b",", left, top, *patch.shape[::-1], 0, 8) + in_blocks(codes)
 
 
-def with_clear_runs(frame: Indices, changed: NDArray[np.bool_]) -> Indices:
-    """Only whole runs of one colour are cleared, since a broken run takes more room than it saves."""
-    row = frame.ravel()
-    starts = np.flatnonzero(np.append(True, row[1:] != row[:-1]))
-    colours = np.where(np.logical_or.reduceat(changed.ravel(), starts), row[starts], np.uint8(CLEAR))
-    return np.repeat(colours, np.diff(starts, append=len(row))).reshape(frame.shape)
+def box_round(chosen: NDArray[np.bool_]) -> tuple[slice, slice]:
+    """It holds one pixel at least."""
+    rows, columns = (np.flatnonzero(chosen.any(axis=axis)) for axis in (1, 0))
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else np.s_[0:1, 0:1]
+
+
+def slacks_of(frame: Indices, distances: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The eye misses more on a line, where a pixel is like neither neighbour. The background is exact."""
+    across, down = distances[frame[:, 1:], frame[:, :-1]], distances[frame[1:], frame[:-1]]
+    contrasts = np.zeros_like(frame)
+    contrasts[:, 1:-1] = np.minimum(across[:, 1:], across[:, :-1])
+    contrasts[1:-1] = np.maximum(contrasts[1:-1], np.minimum(down[1:], down[:-1]))
+    allowed = np.minimum(SLACK + EDGE_SLACK * np.arange(256), MOST_SLACK).astype(np.uint8)
+    return np.asarray(allowed[contrasts] * (frame != 0))

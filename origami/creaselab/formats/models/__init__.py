@@ -23,7 +23,7 @@ def _png(folded: Folded, view: View, _: Progress) -> bytes:
     from creaselab.formats.models.pictures import encode_png
     from creaselab.formats.models.step_pictures import encode_last_picture
 
-    if folded.step_ends:
+    if folded.is_stepped:
         return encode_last_picture(folded, view)
     return encode_png(
         folded.mesh,
@@ -52,8 +52,8 @@ def _film(suffix: str, folded: Folded, view: View, progress: Progress) -> bytes:
     from creaselab.formats.models.pictures import fold_film
     from creaselab.formats.models.step_pictures import steps_film
 
-    if folded.step_ends:
-        return encode_film(steps_film(folded, view), suffix, progress)
+    if folded.is_stepped:
+        return encode_film(steps_film(folded, view, suffix), suffix, progress)
     film = fold_film(
         folded.mesh,
         folded.states,
@@ -64,6 +64,12 @@ def _film(suffix: str, folded: Folded, view: View, progress: Progress) -> bytes:
         solved=folded.layers_of,
     )
     return encode_film(film, suffix, progress)
+
+
+def _diagrams(suffix: str, folded: Folded, view: View, _: Progress) -> bytes:
+    from creaselab.diagrams.booklet import Booklet
+
+    return Booklet(folded.design, "a4", view, blocked=len(folded.step_ends)).encoded(suffix)
 
 
 MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
@@ -77,6 +83,10 @@ MODEL_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
         **{suffix: partial(_film, suffix) for suffix in FILM_SUFFIXES},
     }
 )
+STEP_WRITERS: MappingProxyType[str, ModelWriter] = MappingProxyType(
+    {**MODEL_WRITERS, **{suffix: partial(_diagrams, suffix) for suffix in (".svg", ".pdf")}}
+)
+"""For a design whose steps were played."""
 ANIMATED = (*FILM_SUFFIXES, ".glb", ".gltf")
 ANIMATION_FRAMES = 36
 

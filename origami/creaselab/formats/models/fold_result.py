@@ -65,7 +65,7 @@ def folded_form(folded: Folded, frame: int) -> Json:
     return {
         "frame_classes": ["foldedForm"],
         "frame_attributes": ["3D", "joins"],
-        **(step_keys(folded, frame) if folded.step_ends else {"creaselab:percent": folded.percents[frame]}),
+        **(step_keys(folded, frame) if folded.is_stepped else {"creaselab:percent": folded.percents[frame]}),
         "vertices_coords": (folded.states[frame] / mesh.scale + np.append(mesh.origin, 0)).tolist(),
         "edges_foldAngle": (np.degrees(folded.angles_at(frame)).clip(-180, 180).round(4) + 0.0).tolist(),
         **({"faceOrders": orders.tolist()} if len(orders) else {}),

@@ -34,6 +34,11 @@ class Folded:
     step_ends: tuple[int, ...] = ()
     """If the design's steps were played: the frame at which each that was folded ends."""
 
+    @property
+    def is_stepped(self) -> bool:
+        """Whether the states are of steps that were played, even if the first was not finished."""
+        return self.report.route == "steps" and len(self.states) > 1
+
     def angles_at(self, frame: int) -> Floats:
         return fold_angles_towards(self.mesh, self.states[frame], self.percents[frame])
 

@@ -108,7 +108,7 @@ def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     mesh: Json = {
         "name": name,
         "primitives": _faceted_sides(buffer, folded)
-        if folded.step_ends
+        if folded.is_stepped
         else _sides(buffer, folded, split_at_creases(folded.mesh, folded.states)),
     }
     credit = {"copyright": encodable(design.author)} if design.author else {}
@@ -122,9 +122,9 @@ def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:
     }
     if len(folded.states) > 1:
         mesh["weights"] = [0] * (len(folded.states) - 1)
-        names = [f"Frame {n}" if folded.step_ends else f"{at:.4g}%" for n, at in enumerate(folded.percents)]
+        names = [f"Frame {n}" if folded.is_stepped else f"{at:.4g}%" for n, at in enumerate(folded.percents)]
         mesh["extras"] = {"targetNames": names[:-1]}
-        document["animations"] = [(_steps if folded.step_ends else _fold)(buffer, folded)]
+        document["animations"] = [(_steps if folded.is_stepped else _fold)(buffer, folded)]
     return {**document, "bufferViews": buffer.views, "accessors": buffer.accessors}, buffer.data
 
 

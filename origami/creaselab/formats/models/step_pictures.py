@@ -26,6 +26,8 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+INTERVALS = {".gif": 80.0, ".mp4": 33.0}
+"""Milliseconds between frames. A GIF pays dearly for each."""
 CREASED = np.radians(25)
 """A line of the pattern that has bent this far has left a mark."""
 
@@ -37,9 +39,9 @@ def encode_last_picture(folded: Folded, view: View) -> bytes:
     return png_bytes(image, folded.design.title)
 
 
-def steps_film(folded: Folded, view: View) -> Film:
+def steps_film(folded: Folded, view: View, suffix: str) -> Film:
     (width, height), top = room_in(view), band_height(view)
-    beats = storyboard(folded.states, folded.step_ends, view, (width, height - top))
+    beats = storyboard(folded.states, folded.step_ends, view, (width, height - top), INTERVALS[suffix])
     painter = Painter(folded.mesh, folded.states, view, max(beat.camera.zoom for beat in beats))
     creasings = first_creasings(folded)
 
@@ -77,11 +79,7 @@ def surface_at(folded: Folded, frame: int, creasings: Ints) -> Surface:
 
 
 def creased_surface(mesh: Triangulation, positions: Floats, creased: Bools) -> Surface:
-    """A line of the pattern shows only once it has been folded, and faintly while it lies open."""
-    inner = np.select(
-        [(mesh.assignments == "J") | ~creased, abs(fold_angles(mesh, positions)) < CREASED],
-        [Line.NONE, Line.MARK],
-        Line.CREASE,
-    )
+    """A line of the pattern shows only once it has been folded."""
+    inner = np.where((mesh.assignments == "J") | ~creased, Line.NONE, Line.CREASE)
     lines = np.where(mesh.edge_triangles[:, 1] < 0, Line.OUTLINE, inner)
     return build_surface(mesh, positions, layers=Layers.apart(mesh), lines=lines)
