@@ -40,7 +40,7 @@ OFTEN = ("undo", "undo", "redo", "save", "open", "flat-show", "fold-contact", "p
 TYPED = ("0", "1", "3", "12", "45", "90", "-30", "0.5", "2 mN", "left", "")
 MOST_EDGES = 1500
 """Past this a person would undo, and the run would spend its time on one fold."""
-GLANCE_SECONDS, WAIT_SECONDS, WAITING_SHARE = 0.04, 2.0, 0.08
+GLANCE_SECONDS, WAIT_SECONDS, WAITING_SHARE = 0.03, 2.0, 0.05
 POLL_MILLISECONDS = 10
 
 
@@ -67,7 +67,13 @@ class RandomHands:
             self.touch_model: 12,
         }
         if not commands:
-            self._weights |= {self.run_common: 9, self.work_control: 9, self.zoom: 2, self.open_example: 1}
+            self._weights |= {
+                self.run_common: 8,
+                self.run_shown: 3,
+                self.work_control: 9,
+                self.zoom: 2,
+                self.open_example: 1,
+            }
         self._tell: Callable[[str], object] = print
         self._answering = QTimer(window, interval=POLL_MILLISECONDS)
         self._answering.timeout.connect(self._answer)
@@ -113,7 +119,8 @@ class RandomHands:
             self._drag(view, start, end, RIGHT if self._random.random() < 0.2 else LEFT)
             return
         for pixel in (start, end):
-            QTest.mouseMove(self._window.windowHandle(), view.mapTo(self._window, pixel))
+            if view.rect().contains(pixel):
+                QTest.mouseMove(self._window.windowHandle(), view.mapTo(self._window, pixel))
             QTest.mouseClick(view, LEFT, PLAIN, pixel)
         if self._editor.can_finish:
             self._run("finish")
@@ -123,6 +130,9 @@ class RandomHands:
 
     def run_command(self) -> None:
         self._run(self._random.choice(self._commands))
+
+    def run_shown(self) -> None:
+        self._run(self._random.choice(self._shown_commands or list(OFTEN)))
 
     def run_common(self) -> None:
         views = [name for name in self._commands if name.endswith("-show")]

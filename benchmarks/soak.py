@@ -12,8 +12,10 @@ import argparse
 import contextlib
 import faulthandler
 import gc
+import importlib
 import logging
 import os
+import pkgutil
 import sys
 import tempfile
 import threading
@@ -27,6 +29,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication
 
+import creaselab
 from creaselab_gui.app import start_qt
 from creaselab_gui.window import MainWindow
 from random_hands import RandomHands
@@ -36,6 +39,8 @@ ROUNDS, WARM_UP_ROUNDS = 12, 3
 MOST_GROWTH = 1.25
 """From the most that was in use during the warm-up to the end."""
 ACTIONS_TOLD = 8
+WINDOW_PIXELS = 1200, 720
+LIBRARIES = ("ezdxf", "matplotlib.figure", "reportlab.pdfgen.canvas", "scipy.sparse.linalg", "scipy.spatial")
 SETTLING_SECONDS = 180.0
 
 
@@ -126,6 +131,16 @@ def soak(window: MainWindow, actions: int, seed: int) -> list[Verdict]:
     ]
 
 
+def import_everything() -> None:
+    """Or code that is first used late in the run would count as growth."""
+    modules = (each.name for each in pkgutil.walk_packages(creaselab.__path__, "creaselab."))
+    for name in (
+        *(name for name in modules if not name.endswith("__main__") and ".examples" not in name),
+        *LIBRARIES,
+    ):
+        importlib.import_module(name)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--actions", type=int, default=3600)
@@ -134,10 +149,12 @@ def main() -> int:
     if arguments.actions < ROUNDS:
         parser.error(f"--actions must be at least {ROUNDS}")
     faulthandler.enable()
+    import_everything()
     start_qt().setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ["XDG_CONFIG_HOME"] = folder  # For what Qt's file dialog remembers.
         window = MainWindow(Path(folder, "home"), "light")
+        window.resize(*WINDOW_PIXELS)
         window.show()
         try:
             return conclude(soak(window, arguments.actions, arguments.seed))
