@@ -273,3 +273,8 @@ def test_the_cranes_neck_and_tail_lie_between_its_wings():
         sides = np.sign(points.sum(axis=1) - 1)
         assert len(points) > 8
         assert sides.tolist() == sorted(sides)
+
+
+def test_a_crease_that_stops_inside_a_face_does_not_tear_the_flat_sheet():
+    (flat,) = states(Design.blank().add_lines([(0, 0.5), (0.5, 0.5)], "valley"))
+    assert flat.is_flat

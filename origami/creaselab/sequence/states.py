@@ -13,7 +13,7 @@ from creaselab.flat.cells import Geometries
 from creaselab.flat.conflicts import NARROWEST_GAP, misfit
 from creaselab.flat.layering import DEFAULT_TIME_LIMIT
 from creaselab.flat.model import FlatModel
-from creaselab.flat.reflection import Reflection, as_complex
+from creaselab.flat.reflection import Reflection, as_complex, joins
 from creaselab.flat.solver import NO_PAIRS, LayerSolver, Outcome
 from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.expectations import Expected, expected_after, restacked
@@ -173,7 +173,8 @@ def laid_out(paper: Paper, angles: Floats, placements: Floats) -> Reflection:
 
     Faces that miss each other are cut apart too, if some fold is partial, for then the paper may bend.
     """
-    pattern = folded_to(paper.pattern, paper.hinges, angles)
+    # A crease that stops inside a face is no hinge, and lies flat whatever its letter.
+    pattern = folded_to(paper.pattern, joins(paper.pattern), angles * paper.hinges)
     partial = (angles != 0) & (np.abs(angles) != math.pi)
     if partial.any():
         loose = partial | (paper.gaps(placements) > NARROWEST_GAP * pattern.size)
