@@ -77,8 +77,6 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
         yield replace(row, enabled=lambda _: exports.running is None)
     yield from window.steps.export_commands()
     yield from _rows("File", "quit", ("quit", "Quit", "Ctrl+Q", "Closes the window.", window.close))
-    help = "Folds or runs the design for a range of values, and plots the results."
-    yield from _rows("Scene", "sweep", ("sweep", "Sweep...", "", help, lambda: _sweep(window)))
     help = "Lays an image under the pattern."
     yield from _rows("Sheet", "image", ("trace-image", "Trace an image...", "", help, files.browse_image))
 
@@ -109,10 +107,14 @@ def window_commands(window: MainWindow) -> Iterator[Command]:
     )
 
 
-def _sweep(window: MainWindow) -> None:
-    from creaselab_gui.sweep import SweepDialog
+def sweep_command(window: MainWindow) -> Command:
+    def show() -> None:
+        from creaselab_gui.sweep import SweepDialog
 
-    SweepDialog(window).open()
+        SweepDialog(window).open()
+
+    help = "Folds or runs the design for a range of values, and plots the results."
+    return _command("Scene", "sweep", ("sweep", "Sweep...", "", help, show))
 
 
 def _command(menu: str, group: str, row: Row) -> Command:

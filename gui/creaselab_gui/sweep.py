@@ -190,7 +190,7 @@ class SweepDialog(QDialog):
             self.picture.display(plot)
             self.message.setText(running.summary)
             names = {name: name.replace("_", " ").capitalize() for name in running.subject.columns}
-            self.column.offer({"": "What varies most", **names})
+            self.column.offer({"": "Automatic", **names})
         except (InputError, BackendError) as error:
             self.message.setText(sentence(str(error)))
         finally:
@@ -221,5 +221,6 @@ class SweepDialog(QDialog):
 def subjects_in(window: MainWindow) -> list[Subject]:
     request, source = window.fold.controls.request, window.files.document.source
     fold = {name: getattr(request, name) for name in ("percent", "solver", "contact", "adaptive")}
+    fold["percent"] = round(request.percent) or 100  # A flat sheet has nothing to show.
     opened = [source.path] if source and source.path.suffix.lower() == ".toml" else []
     return subjects_of(window.editor.design, fold, window.panels.generate.recipe, opened + example_scenes())

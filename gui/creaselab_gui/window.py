@@ -19,7 +19,7 @@ from creaselab.editing.editor import Editor
 from creaselab.editing.gallery import FULLY, Example
 from creaselab.formats.patterns import load
 from creaselab_gui.actions import Actions
-from creaselab_gui.commands import window_commands
+from creaselab_gui.commands import sweep_command, window_commands
 from creaselab_gui.dialogs import KeyList, ask
 from creaselab_gui.exports import Exports
 from creaselab_gui.files import Files
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.exports = Exports(self, editor, self.files, self.fold, self.notices)
         self.scene = SceneWorkspace(self, home)
         rows = [*window_commands(self), *COMMANDS.values(), *self.fold.commands, *self.posing.commands]
-        rows += [*self.flat.commands, *self.steps.commands, *self.scene.commands]
+        rows += [*self.flat.commands, *self.steps.commands, *self.scene.commands, sweep_command(self)]
         self.commands = Actions(self, editor, rows, self.run)
         self._lay_out()
         self.scene.lay_out()

@@ -92,6 +92,7 @@ def test_lists_and_ranges(name, text, expected):
         ("SCENE --sweep bodies[0].parameters.hieght=1,2", "did you mean 'height'?"),
         ("SCENE --sweep steps=5,10", "assembly.steps or path.steps"),
         ("SCENE --sweep loads[3].force=1,2", "no such entry"),
+        ("SCENE --sweep path.distance=10,20", "give the unit"),
         ("SCENE --percent 50", "percent: the scene has no such key"),
         ("missing", "missing: there is no such file or folder"),
         (".", "this folder has no pattern"),

@@ -158,6 +158,12 @@ def test_another_version_is_refused(cluster, monkeypatch):
         creaselab.batch(generate="kite", scheduler=cluster.address)
 
 
+@pytest.mark.parametrize("address", ["", "foo://127.0.0.1:0", "tcp://127.0.0.1:x"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(creaselab.InputError, match="this is no address"):
+        creaselab.batch(generate="kite", scheduler=address)
+
+
 def test_an_unreachable_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(route, "CONNECTING_SECONDS", 0.2)
     with socket.socket() as ours:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import queue
 import threading
 import time
@@ -40,15 +41,16 @@ def connected(address: str) -> Iterator[Any]:
             "a scheduler needs Dask; install it with `pip install 'creaselab[cluster]'`"
         ) from None
     try:
-        if not address.strip():  # Dask would start a cluster of its own.
-            raise ValueError("the address is empty")
+        # A client with a malformed address can't be closed, and one with none starts a cluster.
+        if not all(dask.comm.get_address_host_port(address)):
+            raise ValueError(address)
         client = dask.Client(address, timeout=CONNECTING_SECONDS, set_as_default=False, name="creaselab")
     except (OSError, ValueError, RuntimeError) as error:
-        cause = "nothing answered" if isinstance(error, OSError) else str(error)
+        cause = "this is no address" if isinstance(error, ValueError) else "nothing answered"
         raise InputError(
             f"{address}: no Dask scheduler could be reached: {cause}; an address looks like tcp://HOST:8786"
         ) from None
-    with client:
+    with quiet(logging.getLogger("distributed.client")), client:
         try:
             found = {"the scheduler": client.run_on_scheduler(version, "creaselab")}
         except PackageNotFoundError as error:
@@ -61,6 +63,17 @@ def connected(address: str) -> Iterator[Any]:
         for who, theirs in found.items():
             check_version(f"{address}: {who}", theirs, ours)
         yield client
+
+
+@contextmanager
+def quiet(log: logging.Logger) -> Iterator[None]:
+    """Dask logs a traceback for a lost scheduler, which we report in a line."""
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def check_version(who: str, theirs: object, ours: str) -> None:

@@ -13,6 +13,7 @@ OK, NOT_CONVERGED, ERROR, TIMEOUT, CRASHED = "ok", "not-converged", "error", "ti
 STATUSES = (OK, NOT_CONVERGED, ERROR, TIMEOUT, CRASHED)
 FIRST = ("case", "file", "status", "title")
 LAST = ("backend", "solve_seconds", "models", "reason")
+EXTENTS = ("extent_x", "extent_y", "extent_z")
 
 # Each can be plotted, and has its unit beside it. "%" is a ratio that a plot shows as a percentage.
 OF_FOLDS = {
@@ -25,6 +26,7 @@ OF_FOLDS = {
     "reached": "%",
     "wrong_way": "%",
     "crossings": "",
+    **dict.fromkeys(EXTENTS, "m"),
     "iterations": "",
     "repairs": "",
 }

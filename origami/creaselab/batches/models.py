@@ -64,7 +64,7 @@ def stems_of(cases: Sequence[Case]) -> list[str]:
     labels = [[case.source.name, *(f"{name}={cell}" for name, cell in case.cells.items())] for case in cases]
     stems = []
     for name, *values in labels:
-        stem = "_".join([name.removesuffix(PurePosixPath(name).suffix), *values])
+        stem = "_".join([PurePosixPath(name).stem, *values])
         stem = re.sub(r"[^\w.=+-]+", "_", stem).lstrip("._=+-") or "case"
         stems.append(stem.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore"))
     # Some disks don't tell capitals from small letters.

@@ -98,20 +98,20 @@ def like(usual: Any, value: Any, index: int | None = None) -> Any:
     return tuple(like(old, value) if index in (None, place) else old for place, old in enumerate(usual))
 
 
-def scene_keys(table: Table, prefix: str = "") -> Iterator[str]:
-    """The keys of the tables that the scene has, with each sheet's material and generator."""
+def scene_keys(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The keys and values of the tables that the scene has, with each sheet's material and generator."""
     for name in table._declared():
         value, key = getattr(table, name), prefix + name
         if isinstance(table, Body) and name == "parameters":
             kinds = [KINDS[table.generate]] if table.generate else []
-            yield from (f"{key}.{each.name}" for kind in kinds for each in kind.parameters)
+            yield from ((f"{key}.{each.name}", each.default) for kind in kinds for each in kind.parameters)
             continue
         if isinstance(table, Body) and name == "material":
             if table.is_solid or table.fabric:
                 continue
             value = value or Stock()
         if name not in ("version", "title", "name"):
-            yield key
+            yield key, value
         if isinstance(value, Table):
             yield from scene_keys(value, f"{key}.")
         elif isinstance(value, tuple):
@@ -123,7 +123,7 @@ def scene_keys(table: Table, prefix: str = "") -> Iterator[str]:
 def short_names(scene: Scene) -> dict[str, list[str]]:
     """Each ending of a key, such as `height` or `path.steps`, with the keys that have it."""
     names: dict[str, list[str]] = {}
-    for key in scene_keys(scene):
+    for key, _ in scene_keys(scene):
         words = key.split(".")
         for start in reversed(range(len(words))):
             names.setdefault(".".join(words[start:]), []).append(key)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import io
 import math
+import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from creaselab.batches.cases import Swept
-from creaselab.batches.columns import OK, UNITS
+from creaselab.batches.columns import EXTENTS, OK, UNITS
 from creaselab.batches.values import Cell, Measure, is_number
 from creaselab.formats.output_text import one_line
 from creaselab.scenes.pictures import in_units
@@ -34,7 +35,17 @@ WIDE_SPAN = 100
 """Positive values that differ by this factor, and are not evenly spaced, go on a logarithmic axis."""
 SAME = 1e-6
 """A column whose values are all within this share of each other says nothing about the sweep."""
-TELLING = ("force_max", "displacement", "frequency", "poisson_ratio", "strain_max", "angle_mean", "energy")
+SHOWN_DECIMALS = 8
+TELLING = (
+    "force_max",
+    "displacement",
+    "frequency",
+    "poisson_ratio",
+    "strain_max",
+    "angle_mean",
+    "energy",
+    *EXTENTS,
+)
 NO, YES, FAILED = "#d9dee5", "#1f77b4", "#d62728"
 BARE_UNITS = {"size": "m", "thickness": "m"} | {
     each.name: "deg" for kind in KINDS.values() for each in kind.parameters if each.labels == ("DEGREES",)
@@ -83,9 +94,16 @@ def checked_columns(given: str | Sequence[str], columns: Sequence[str]) -> tuple
 def usual_columns(rows: Sequence[Row]) -> list[str]:
     if any(row.get("bistable") for row in rows):
         return ["bistable", "barrier"]
-    found = {name: [row[name] for row in rows if row.get(name) is not None] for name in TELLING}
-    varied = [name for name, cells in found.items() if cells and np.ptp(cells) > SAME * np.abs(cells).max()]
-    return (varied or [name for name, cells in found.items() if cells] or ["converged"])[:2]
+    found = {name: values[~np.isnan(values)] for name in TELLING for values in [numbers_in(rows, name)]}
+    found = {name: values for name, values in found.items() if len(values)}
+    varied = [name for name, values in found.items() if np.ptp(values) > SAME * np.abs(values).max()]
+    return (varied or list(found) or ["converged"])[:2]
+
+
+def numbers_in(rows: Sequence[Row], column: str) -> Floats:
+    """NaN where there is none. A strain or an angle that is only rounding is drawn as zero."""
+    values = np.array([row.get(column) for row in rows], float)
+    return values.round(SHOWN_DECIMALS) if UNITS[column] in ("%", "deg") else values
 
 
 def encode_plot(rows: Sequence[Row], swept: Sequence[Swept], columns: Sequence[str]) -> bytes:
@@ -95,6 +113,8 @@ def encode_plot(rows: Sequence[Row], swept: Sequence[Swept], columns: Sequence[s
 
     columns = columns or usual_columns(rows)
     files = Axis.of(Swept("file", tuple(map(Measure, dict.fromkeys(row["file"] for row in rows)))))
+    folder = len(os.path.commonprefix(list(map(str, files.cells))).rpartition("/")[0])
+    files = replace(files, names=[short(str(cell)[folder:].lstrip("/")) for cell in files.cells])
     axes = [Axis.of(each) for each in swept if len(each.values) > 1]
     axes += [files] * (len(files.cells) > 1 or not axes)
     shown, rest = axes[:2], axes[2:]
@@ -132,7 +152,7 @@ def title_of(rows: Sequence[Row], files: Axis, groups: int, all_groups: int) -> 
 
 def draw(panel: Axes, rows: Sequence[Row], chosen: Any, column: str, axes: Sequence[Axis]) -> None:
     """All panels of a column share the scale of all the rows."""
-    values = np.array([np.nan if row[column] is None else row[column] for row in rows], float)
+    values = numbers_in(rows, column)
     unit = UNITS[column]
     size, label = in_units(column.replace("_", " "), unit, np.nan_to_num(values))
     values = values * 100 if unit == "%" else values / size

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import math
-import os
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from creaselab.batches.columns import CRASHED, ERROR, LAST, NOT_CONVERGED, OF_FOLDS, OK, scene_cells
+import numpy as np
+
+from creaselab.batches.columns import CRASHED, ERROR, EXTENTS, LAST, NOT_CONVERGED, OF_FOLDS, OK, scene_cells
 from creaselab.batches.isolation import Outcome, failure
 from creaselab.design import Design
 from creaselab.folding import fold
@@ -22,16 +24,17 @@ from creaselab_kernels.device import BackendError
 from creaselab_lattice.material import Material
 from creaselab_mesh.errors import InputError
 
+OWNER_ONLY = 0o700
 Parcel = Mapping[str, Any]
 Solved = tuple[dict[str, Any], dict[str, bytes]]
 
 
 def solve(parcel: Parcel, scratch: Path) -> Outcome:
-    """`scratch` is an empty folder, for the files that came with the case."""
+    """The folder `scratch` is made if the case needs it, and the caller removes it."""
     try:
         cells, models = (run_scene if "scene" in parcel else fold_pattern)(parcel, scratch)
     except (InputError, BackendError) as error:
-        return failure(ERROR, str(error).replace(f"{scratch}{os.sep}", ""))
+        return failure(ERROR, re.sub(re.escape(str(scratch)) + r"[/\\](\d+[/\\])?", "", str(error)))
     except MemoryError:
         return failure(CRASHED, "there is not enough memory for this")
     except Exception as error:  # A fault of ours must cost no more than bad input does.
@@ -54,6 +57,7 @@ def fold_pattern(parcel: Parcel, scratch: Path) -> Solved:
     design = replace(design, material=replace(material, **paper), sheet_size=size)
     model = fold(design, backend=parcel["backend"], **parcel["options"])
     report = asdict(model.report) | {"title": design.title, "repairs": len(design.repairs)}
+    report |= zip(EXTENTS, np.ptp(model.positions, axis=0).tolist(), strict=True)
     view, models = view_in(parcel, scratch), {}
     for suffix, path in parcel["models"]["paths"].items():
         folded = replace(model._folded, design=design._written_to(Path(path)))
@@ -75,6 +79,7 @@ def run_scene(parcel: Parcel, scratch: Path) -> Solved:
     from creaselab.scenes.running import run
     from creaselab.scenes.schema import Scene
 
+    scratch.mkdir(OWNER_ONLY, exist_ok=True)
     for name, data in parcel["files"].items():
         unpack(scratch / name, data)
     scene = Scene._of(parcel["scene"])._mapped(
@@ -93,6 +98,7 @@ def view_in(parcel: Parcel, scratch: Path) -> View:
     fields = dict(parcel["models"]["view"])
     for name, value in fields.items():
         if isinstance(value, bytes):
+            scratch.mkdir(OWNER_ONLY, exist_ok=True)
             fields[name] = unpack(scratch / name, value)
     return View(**fields)
 

@@ -20,8 +20,10 @@ from creaselab_mesh.errors import InputError
 MOST_CASES = 100_000
 SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 HOW = "write a list as 30,45,60, a range as START:STOP:STEP, or one that multiplies as 1:1000:x10"
-NEVER_BARE = {"thickness": "0.1,0.2mm", "grammage": "60,80gsm"}
-"""Nobody types these in SI units, and a thousand times too much would still fold."""
+NEVER_BARE = {"thickness": "0.1,0.2mm", "grammage": "60,80gsm"} | dict.fromkeys(
+    ("size", "mesh_size", "distance", "extrude", "spacing", "rest_length", "clearance", "radius"), "5,10mm"
+)
+"""A scene would take these in SI units and a flag in smaller ones, and the wrong one might still solve."""
 Cell = bool | int | float | str | None
 
 _NUMBER = r"[-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?"

@@ -36,9 +36,10 @@ def main() -> None:
     while True:
         answers.flush()
         scratch, parcel = requests.get()
-        Path(scratch).mkdir(mode=0o700)
-        tempfile.tempdir = scratch
-        answer = solve(pickle.loads(parcel), Path(scratch))
+        case = pickle.loads(parcel)
+        # Cloth keeps its frames in a temporary folder, which must not outlast a case that is killed.
+        tempfile.tempdir = scratch if "scene" in case else None
+        answer = solve(case, Path(scratch))
         shutil.rmtree(scratch, ignore_errors=True)
         pickle.dump(answer, answers)
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from creaselab.batches.batching import batch
 from creaselab.batches.columns import OF_FOLDS, OF_SCENES, summary_of
-from creaselab.batches.parameters import fold_keys, short_names
+from creaselab.batches.parameters import fold_keys, scene_keys, short_names
 from creaselab.batches.result import Batch
 from creaselab.batches.values import values_of
 from creaselab.design import Design
@@ -23,6 +23,7 @@ from creaselab.editing.scene.opening import stock_of
 from creaselab.generating import generate
 from creaselab.scenes.files import scene_of
 from creaselab.scenes.keys import under
+from creaselab.scenes.places import Relative
 from creaselab.scenes.schema import Scene
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.generators.kinds import KINDS
@@ -39,6 +40,7 @@ USUAL_VALUES = {
     "crease_stiffness": "0.01:100:x10 mN m/m/rad",
     "strain_limit": "0.2:1:0.2 %",
     "bar_stiffness": "50:800:x2 N",
+    "force": "0.2:1:0.2 N",
     "refine": "5:40:x2",
     "solver": "equilibrium, dynamic",
     "contact": "no, yes",
@@ -67,7 +69,16 @@ class Subject:
         if isinstance(content, Scene):
             kind, given = content.bodies[0].generate, dict(content.bodies[0].parameters)
             unique = {keys[0]: name for name, keys in reversed(short_names(content).items()) if not keys[1:]}
-            names = [unique[key] for key in reversed(unique)]
+            names = [
+                unique[key]
+                for key, value in scene_keys(content)
+                if key in unique
+                and (
+                    ".parameters." in key
+                    or unique[key] in USUAL_VALUES
+                    or isinstance(value, int | float | Relative)
+                )
+            ]
         else:
             kind, given = content if isinstance(content, str) else None, dict(self.settings)
             names = fold_keys(KINDS[kind] if kind else None)
@@ -101,9 +112,10 @@ def subjects_of(
     candidates = [*recipes.items(), *recipes_in(scene_files)]
     made = next(((kind, values) for kind, values in candidates if makes(kind, values, design)), None)
     paper = {"material": design.material, "size": design.sheet_size, **fold}
-    own = [Subject("This design, folded", design, fold)]
+    folded = f"folded {fold['percent']:.3g}%"
+    own = [Subject(f"This design, {folded}", design, fold)]
     if made and not (design.scene or design.pins or design.rigid):
-        own = [Subject(f"This design, folded: {KINDS[made[0]].title}", made[0], {**made[1], **paper})]
+        own = [Subject(f"This design ({KINDS[made[0]].title}), {folded}", made[0], {**made[1], **paper})]
     if design.scene:
         scene = replace(scene_of(design), source=None)
         if made and (body := scene.bodies[0]).pattern and not design.rigid:
@@ -114,7 +126,8 @@ def subjects_of(
         own.insert(0, Subject("This design's scene", scene))
     kinds = (kind for kind in KINDS.values() if kind.parameters)
     return own + [
-        Subject(f"Generator: {k.title}", k.name, {**recipes.get(k.name, {}), **paper}) for k in kinds
+        Subject(f"Generator: {k.title}, {folded}", k.name, {**recipes.get(k.name, {}), **paper})
+        for k in kinds
     ]
 
 
