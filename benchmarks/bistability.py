@@ -1,7 +1,7 @@
 """Where a sweep of examples/kresling_truss.toml finds a Kresling tower bistable, against the closed form.
 
-The truss is two rigid hexagons of circumradius 1, at height h and twist p, joined by bars of lengths
-b^2 = h^2 + 4 sin^2(p / 2) and c^2 = h^2 + 4 sin^2((p + 60 deg) / 2).
+The truss is two hexagons, of circumradii 1 and r, at height h and twist p, joined by bars of squared lengths
+h^2 + 1 + r^2 - 2 r cos p, and the same with p + 60 deg. Textbooks keep r = 1; in the scene that rim is bars.
 
     python benchmarks/bistability.py
 """
@@ -12,14 +12,15 @@ import math
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import brentq, minimize_scalar
+from scipy.optimize import brentq, minimize
 
 import creaselab
+from creaselab_mesh.arrays import Floats
 
 SCENE = Path(__file__).parents[1] / "examples" / "kresling_truss.toml"
 SIDE_ANGLE = math.tau / 6
 TWISTS = (10, 20, 30, 40, 50)
-OFFSETS = np.linspace(-0.1, 0.1, 11)
+OFFSETS = np.linspace(-0.045, 0.045, 10)
 """Heights that are tried round the closed form's boundary."""
 
 
@@ -29,16 +30,22 @@ def free_boundary(twist: float) -> float:
     return math.sqrt(2 * (math.cos(turn) + math.cos(turn + SIDE_ANGLE)))
 
 
-def flat_boundary(twist: float) -> float:
+def flat_boundary(twist: float, rigid_rim: bool = False) -> float:
     """The least height at which the tower stays flat, under stress: there dU / d(h^2) = 0 at h = 0."""
 
-    def bars(height: float, turn: float) -> np.ndarray:
-        return np.asarray(np.hypot(height, 2 * np.sin(np.array([turn, turn + SIDE_ANGLE]) / 2)))
+    def bars(height: float, turn: float, radius: float = 1.0) -> Floats:
+        cosines = np.cos([turn, turn + SIDE_ANGLE])
+        return np.asarray(np.sqrt(height**2 + 1 + radius**2 - 2 * radius * cosines))
 
     def slope(height: float) -> float:
         rest = bars(height, math.radians(twist))
-        turn = minimize_scalar(lambda p: ((bars(0, p) - rest) ** 2 / rest).sum(), bounds=(0, math.pi)).x
-        return float((1 / rest - 1 / bars(0, turn)).sum())
+
+        def energy(shape: Floats) -> float:
+            return float(((bars(0, *shape) - rest) ** 2 / rest).sum() + (shape[1] - 1) ** 2)
+
+        bounds = [(0.01, math.pi), (1.0, 1.0) if rigid_rim else (0.5, 2.0)]
+        flat = minimize(energy, np.ones(2), bounds=bounds, tol=1e-14).x
+        return float((1 / rest - 1 / bars(0, *flat)).sum())
 
     return float(brentq(slope, 0.05, 0.99 * free_boundary(twist)))
 
@@ -50,16 +57,18 @@ def travel(twist: float, height: float) -> float:
 
 
 def main() -> None:
-    print("| Twist | Bistable from: closed form | Sweep | Free of stress from | Travel off by, at most |")
-    print("|---|---|---|---|---|")
+    print("| Twist | Bistable from | Closed form | With a rigid rim | Stress-free from | Travel off by |")
+    print("|---|---|---|---|---|---|")
     for twist in TWISTS:
         near, tall = flat_boundary(twist) + OFFSETS, free_boundary(twist) + np.array([0.02, 0.2, 0.5])
         rows = creaselab.batch(SCENE, sweep={"height": [*near, *tall]}, twist=twist).rows
         last = max((row["height"] for row in rows if not row["bistable"]), default=math.nan)
         first = min(row["height"] for row in rows if row["bistable"])
         error = max(abs(row["stable_displacement"] / travel(twist, row["height"]) - 1) for row in rows[-3:])
-        cells = f"{flat_boundary(twist):.3f} | {last:.3f} to {first:.3f} | {free_boundary(twist):.3f}"
-        print(f"| {twist} | {cells} | {error:.3%} |", flush=True)
+        cells = " | ".join(
+            f"{each:.3f}" for each in (flat_boundary(twist), flat_boundary(twist, True), free_boundary(twist))
+        )
+        print(f"| {twist} | {last:.3f} to {first:.3f} | {cells} | {error:.3%} |", flush=True)
 
 
 if __name__ == "__main__":

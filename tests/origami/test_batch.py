@@ -175,7 +175,7 @@ def test_a_grid_over_a_generator_and_its_paper(tmp_path, solved):
 def test_the_kresling_map_has_the_closed_forms_boundary(solved):
     assert bistability.flat_boundary(30) < 1 < bistability.free_boundary(30) < 1.5
     edge = bistability.flat_boundary(30)
-    result = creaselab.batch(TRUSS, sweep={"height": [0.9 * edge, 1.1 * edge, 1.5]}, twist=30, jobs=1)
+    result = creaselab.batch(TRUSS, sweep={"height": [0.98 * edge, 1.02 * edge, 1.5]}, twist=30, jobs=1)
     low, flat, tall = result.rows
     assert [row["bistable"] for row in result.rows] == [False, True, True]
     assert low["barrier"] is None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import math
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -113,8 +112,7 @@ def encode_plot(rows: Sequence[Row], swept: Sequence[Swept], columns: Sequence[s
 
     columns = columns or usual_columns(rows)
     files = Axis.of(Swept("file", tuple(map(Measure, dict.fromkeys(row["file"] for row in rows)))))
-    folder = len(os.path.commonprefix(list(map(str, files.cells))).rpartition("/")[0])
-    files = replace(files, names=[short(str(cell)[folder:].lstrip("/")) for cell in files.cells])
+    files = replace(files, names=list(map(short, without_common_folders(list(map(str, files.cells))))))
     axes = [Axis.of(each) for each in swept if len(each.values) > 1]
     axes += [files] * (len(files.cells) > 1 or not axes)
     shown, rest = axes[:2], axes[2:]
@@ -138,6 +136,12 @@ def encode_plot(rows: Sequence[Row], swept: Sequence[Swept], columns: Sequence[s
             draw(panel, rows, np.array(chosen), column, shown)
         figure.savefig(output, format="png", metadata={"Software": MARK})
     return output.getvalue()
+
+
+def without_common_folders(names: list[str]) -> list[str]:
+    while all("/" in name for name in names) and len({name.partition("/")[0] for name in names}) == 1:
+        names = [name.partition("/")[2] for name in names]
+    return names
 
 
 def title_of(rows: Sequence[Row], files: Axis, groups: int, all_groups: int) -> str:
