@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from creaselab.editing.fold_gestures import CLICK_RADIUS
-from creaselab.editing.scene.player import Player
+from creaselab.editing.scene.player import Made, Player
 from creaselab.editing.scene.scene_editor import SceneEditor
 from creaselab.editing.scene.staging import Staged, StagedShot
 from creaselab.editing.scene.turntable import Turntable
@@ -36,6 +36,8 @@ class SceneView(QWidget):
         self.orbit, self.pictures = Turntable(), Pictures[StagedShot](wake)
         self.picture: Picture[StagedShot] | None = None
         self._shot: StagedShot | None = None
+        self._made: Made | None = None
+        """The last that was taken up. Another thread makes them, and its call to wake may be late."""
         self._framed: tuple[object, ...] = ()
         self._still_since, self._refining = 0.0, False
         self._pointer: Floats | None = None
@@ -53,10 +55,12 @@ class SceneView(QWidget):
 
     @property
     def is_finished(self) -> bool:
-        return not self.is_animating and self.pictures.is_idle and self.picture is self.pictures.latest
+        is_drawn = self.pictures.is_idle and self.picture is self.pictures.latest
+        return is_drawn and not self.is_animating and self._made is self._player.made
 
     def refresh(self, seconds: float) -> None:
-        made, now = self._player.made, time.monotonic()
+        self._made = made = self._player.made
+        now = time.monotonic()
         if made and made.staged and self.isVisible():
             self._aim(made.wanted.source, made.staged, seconds)
             red, green, blue = bytes.fromhex(current_theme().field[1:])
