@@ -52,6 +52,14 @@ def test_the_command_mends_layers_that_collide(tmp_path, capsys):
     assert sorted(set(load(tmp_path / "mended.fold").pattern.assignments)) == ["B", "M", "V"]
 
 
+def test_layers_mends_what_flips_can_and_tells_the_conflict_of_the_rest():
+    model = layers(roll := strip([2, 1, 2], "VV"), mend=True)
+    changed = (model.design.pattern.assignments != roll.pattern.assignments).nonzero()[0]
+    assert (model.foldable, model.flipped) == (True, (changed.item(),))
+    bent = layers(creased(("V", (0, 0.5), (0.5, 0.5)), ("V", (0.5, 0.5), (1, 1))), mend=True)
+    assert (bent.foldable, bent.flipped, bool(bent.conflict)) == (False, (), True)
+
+
 def test_a_verdict_that_changes_is_told():
     fits, collides = strip([1, 1.1, 2], "VV"), strip([1.2, 1.1, 2], "VV")
     assert "folded flat before" in verdict_warnings(fits, collides)[0]

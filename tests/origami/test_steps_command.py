@@ -50,7 +50,7 @@ def test_every_format_is_written_and_the_report_lists_the_steps(capsys):
     assert main(["steps", "card.fold", *(f"-o{name}" for name in names), *SMALL, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert {"backend", "vertices", "strain_max", "angle_mean", "reached", "solve_seconds"} < set(report)
-    assert (report["converged"], report["crossings"], report["failed"], report["outputs"]) == (
+    assert (report["converged"], report["crossings"], report["failed_step"], report["outputs"]) == (
         True,
         0,
         None,
@@ -171,7 +171,7 @@ def test_a_step_that_cannot_be_folded_is_named_and_the_earlier_ones_are_written(
     )
     report = json.loads(capsys.readouterr().out)
     assert report["reason"].startswith(f"step {before + 1} (Only half): ")
-    assert (report["failed"], [step["folded"] for step in report["steps"]]) == (
+    assert (report["failed_step"], [step["folded"] for step in report["steps"]]) == (
         before + 1,
         [True] * before + [False] * 2,
     )

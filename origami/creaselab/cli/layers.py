@@ -15,10 +15,8 @@ import numpy as np
 from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
 from creaselab.cli.pictures import add_look_arguments
 from creaselab.cli.progress import progress_bar
-from creaselab.design import Design
 from creaselab.flat.files import FLAT_WRITERS, flat_writer_for, report_of
 from creaselab.flat.layering import DEFAULT_TIME_LIMIT, layers
-from creaselab.flat.mending import CannotMendError, mend
 from creaselab.flat.model import FlatModel, Side
 from creaselab.flat.pictures import WIDE_PIXELS
 from creaselab.formats.writers import check_outputs, save
@@ -65,7 +63,6 @@ def run(arguments: argparse.Namespace) -> int:
     view = view_from(arguments)
     check_paths(arguments)
     design = load_design(arguments)
-    design = mended(design, arguments) if arguments.mend else design
     if partial := partial_folds(design.pattern):
         warn(f"{arguments.file}: {counted(partial, 'crease')} of less than 180 degrees will be folded flat")
     try:
@@ -74,18 +71,24 @@ def run(arguments: argparse.Namespace) -> int:
                 design,
                 count=arguments.count,
                 state=arguments.state,
+                mend=arguments.mend,
                 time_limit=arguments.time_limit,
                 progress=progress,
             )
     except InputError as error:
         # These messages begin with the name of the flag.
         raise InputError(f"--{error}") from None
+    if model.flipped:
+        warn(f"{arguments.file}: Flipped {counted(len(model.flipped), 'crease')}: {listed(model.flipped)}.")
+    elif arguments.mend and not model.foldable:
+        warn(f"{arguments.file}: no way was found to mend it by flipping creases")
     written = write(model, arguments, view)
     uncounted = model.foldable and model.states is None and (arguments.count or arguments.state > 1)
     if uncounted:
         warn("creaselab: counting reached its limit of time or memory, so only the first state is known")
     if arguments.json:
-        print(json.dumps({**report_of(model), "solve_seconds": model.solve_seconds, "outputs": written}))
+        more = {"flipped": model.flipped, "solve_seconds": model.solve_seconds, "outputs": written}
+        print(json.dumps({**report_of(model), **more}))
     else:
         for label, value in {
             **rows_of(model),
@@ -107,19 +110,6 @@ def view_from(arguments: argparse.Namespace) -> View:
         )
     except InputError as error:
         raise InputError(f"--{error}") from None
-
-
-def mended(design: Design, arguments: argparse.Namespace) -> Design:
-    """As it was, if it can't be mended, so that its conflict is told as usual."""
-    try:
-        with progress_bar("Mending") as progress:
-            found = mend(design, time_limit=arguments.time_limit, progress=progress)
-    except CannotMendError as error:
-        warn(f"{arguments.file}: {error}")
-        return design
-    numbers = f" Creases: {', '.join(map(str, found.flipped))}." if len(found.flipped) else ""
-    warn(f"{arguments.file}: {found.message}{numbers}")
-    return found.design
 
 
 def check_paths(arguments: argparse.Namespace) -> None:

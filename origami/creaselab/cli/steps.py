@@ -114,14 +114,14 @@ def facts_of(design: Design, playback: Playback | None) -> dict[str, Any]:
     return {
         **facts,
         "played": bool(playback),
-        "failed": None if failed is None else failed + 1,
+        "failed_step": None if failed is None else failed + 1,
         "steps": steps,
     }
 
 
 def print_summary(facts: dict[str, Any], playback: Playback | None, outputs: list[Path]) -> None:
     steps = facts["steps"]
-    for step in steps[: facts["failed"]]:
+    for step in steps[: facts["failed_step"]]:
         verdict = "" if step["folded"] else " (can't be folded)"
         print(printable(f"{step['number']:>4}  {one_line(step['caption']) or step['kind']}{verdict}"))
     done = f"{sum(step['folded'] for step in steps):,} of {len(steps):,}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 
@@ -29,6 +30,7 @@ def layers(
     *,
     count: bool = False,
     state: int = 1,
+    mend: bool = False,
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Callable[[float], None] | None = None,
 ) -> FlatModel:
@@ -36,17 +38,26 @@ def layers(
 
     `count` also counts the states, as does asking for any `state` but the first. Searching and counting stop
     after `time_limit` seconds. `progress` is told roughly what share is done, and may raise an exception to
-    cancel.
+    cancel. `mend` first flips creases until it folds flat, if that is enough: the model then has the mended
+    `design`, and lists the creases as `flipped`.
     """
     check_state_number(state)
     if not isinstance(time_limit, Real) or not time_limit >= 0:
         raise InputError(f"time-limit: must be 0 or more seconds, not {time_limit!r}")
     design = as_design(design, "layers")
     started = time.perf_counter()
+    flipped: tuple[int, ...] = ()
+    if mend:
+        from creaselab.flat import mending
+
+        # What can't be mended has a conflict, which is told as usual.
+        with suppress(mending.CannotMendError):
+            mended = mending.mend(design, time_limit=time_limit, progress=progress)
+            design, flipped = mended.design, tuple(mended.flipped.tolist())
     model = fold_flat(design, count=count or state > 1, time_limit=time_limit, progress=progress)
     if model.states:
         model = model.in_state(state, progress=progress)
-    return replace(model, solve_seconds=time.perf_counter() - started)
+    return replace(model, flipped=flipped, solve_seconds=time.perf_counter() - started)
 
 
 def fold_flat(

@@ -48,6 +48,8 @@ class FlatModel:
     _solver: LayerSolver = field(repr=False)
     _outcome: Outcome = field(repr=False)
     _all_states: States | None = field(repr=False)
+    flipped: tuple[int, ...] = ()
+    """The edges that `mend` turned from mountains into valleys, or back."""
 
     @property
     def overlaps(self) -> int:

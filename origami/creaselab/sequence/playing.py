@@ -16,7 +16,7 @@ from creaselab.contact_routes import pressing
 from creaselab.design import Design
 from creaselab.folding import check_options, check_size
 from creaselab.formats.models.folded import Folded
-from creaselab.formats.patterns import load
+from creaselab.formats.patterns import as_design
 from creaselab.model import report_of
 from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.framing import Motion, frames_of_fold, frames_of_turn
@@ -49,14 +49,13 @@ def steps(
     *,
     backend: Backend = "auto",
     progress: Callable[[float], None] | None = None,
-    on_frame: OnFrame | None = None,
 ) -> Playback:
     """Plays the design's steps with contact, so that paper passes through paper in no frame.
 
     A step that can't be folded is no error: the result keeps the frames so far, and its report says why.
     `progress` is told what share is done, and may raise an exception to cancel.
     """
-    return play(design if isinstance(design, Design) else load(design), backend, progress, on_frame)
+    return play(as_design(design, "steps"), backend, progress)
 
 
 def play(
