@@ -21,11 +21,15 @@ from creaselab_lattice.terms.hinges import springs_on
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 
-THICKNESS = 4e-5
+THICKNESS = 3e-5
 """Of the sheet's diagonal. Creases have no width, so thicker layers would strain those that wrap them."""
+PUFF = 6.0
+"""Inside a face, where nothing wraps it, paper is this many times as thick."""
 BARRIER = 0.3
 """The barrier's force, over the one that folds the sheet in half."""
-FIRMNESS, FIRMER, MOST_FIRMNESS = 400.0, 2.5, 3e4
+FIRMNESS, MOST_FIRMNESS, FIRMER, SOFTER = 400.0, 3e4, 2.5, 1.3
+OVERSTRETCHED = 1.2
+"""A solve that ends this many times over the strain that is allowed is taken back, and done more firmly."""
 TOLERANCE, ITERATIONS = 3e-3, 8
 
 
@@ -39,6 +43,7 @@ class Hands:
         self.hinges = np.flatnonzero(mesh.assignments != "B")
         self.lengths = mesh.lengths[self.hinges]
         self._paper = paper_lattice(mesh, material)
+        self._firmness = FIRMNESS
         self.trail: list[Floats] = []
         """Every shape that the paper has taken. The straight way from each to the next has no crossing."""
         loose = self._lattice(np.zeros(len(self.hinges)), np.ones(len(self.hinges)))
@@ -50,12 +55,23 @@ class Hands:
     def press(self, state: State, angles: Floats, grips: Floats, strain: float) -> State:
         """Near rest with these springs. The sheet is stiffened until it is within `strain`."""
         self._solver.rewrite(self._lattice(angles, grips))
-        firmness = FIRMNESS * max(1.0, float(grips.max(initial=0)) / FIRMER)
+        known, start = len(self.trail), state
         while True:
-            state = self._solver.relax(state, Drive(1.0, firmness), TOLERANCE, ITERATIONS).state
-            firmness *= FIRMER
-            if firmness > MOST_FIRMNESS or triangle_strains(self.mesh, state.positions).max() <= strain:
-                return state
+            state = self._solver.relax(start, Drive(1.0, self._firmness), TOLERANCE, ITERATIONS).state
+            worst = self._strain(state.positions)
+            if worst <= strain or self._firmness >= MOST_FIRMNESS:
+                break
+            self._firmness *= FIRMER
+            if worst > OVERSTRETCHED * strain >= self._strain(start.positions):
+                del self.trail[known:]
+            else:
+                known, start = len(self.trail), state
+        if worst < strain / FIRMER:
+            self._firmness = max(FIRMNESS, self._firmness / SOFTER)
+        return state
+
+    def _strain(self, positions: Floats) -> float:
+        return float(triangle_strains(self.mesh, positions).max())
 
     def _lattice(self, angles: Floats, grips: Floats) -> Lattice:
         targets = np.zeros(len(self.mesh.edges))
@@ -76,9 +92,9 @@ class CarefulHands(Hands):
     """These never pass paper through paper."""
 
     def _solver_for(self, device: Device, lattice: Lattice, on_iteration: Callable[[], None]) -> Equilibrium:
-        thickness = min(self._material.thickness, THICKNESS * self.mesh.diagonal)
-        flat = self.mesh.points + partings(self.mesh, thickness)
-        surface = Surface.of(flat, self.mesh.triangles, thickness)
+        mesh, thickness = self.mesh, THICKNESS * self.mesh.diagonal
+        surface = Surface.of(mesh.points + partings(mesh, thickness), mesh.triangles, thickness)
+        surface = replace(surface, thickness=np.where(lattice.on_boundary, 1, PUFF) * thickness)
         self.flat = replace(State.at_rest(lattice), positions=surface.rest)
         self._contact = DraggedContact(surface, lattice, BARRIER * lattice.stiffness * lattice.radius)
         return GuardedEquilibrium(device, lattice, self._contact, on_iteration, self.trail.append)

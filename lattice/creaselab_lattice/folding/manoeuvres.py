@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,11 @@ STRIDE = 0.25
 """Radians that a spring's target may lead its hinge by. That bounds the forces."""
 SHUT = 0.995 * math.pi
 """Creases are left this far open, so that their faces have room."""
-FACE_GRIP, LOOSE_GRIP = 0.3, 0.02
+FACE_GRIP, LOOSE_GRIP = 2.0, 0.02
+PLANNING_GRIP = 0.3
+"""The share of their grip with which other hinges are kept while a way is sought."""
+PINCH = 10.0
+"""Layers that spring apart can catch a flap. Then every grip is made this many times as firm."""
 HARDER, EASIER, HARDEST = 3.0, 1.3, 27.0
 """A grip that makes no headway is raised by the first, up to the last, and eased again by the second."""
 THERE, NEAR, LAGGING, LOST = 0.02, 0.2, 0.3, 1.0
@@ -97,6 +101,7 @@ class Folder:
                 yield self._finish(self._led(self._opened(state, manoeuvre, others), manoeuvre), manoeuvre)
         else:
             yield self._finish(self._led(state, manoeuvre), manoeuvre)
+            yield self._finish(self._led(state, replace(manoeuvre, grips=PINCH * manoeuvre.grips)), manoeuvre)
         for others in (grips, yielding):
             pulled = last(pull(self._careful, state, manoeuvre.goal, manoeuvre.moved, others), state)
             yield self._finish(pulled, manoeuvre)
@@ -111,7 +116,7 @@ class Folder:
         assert manoeuvre.shape is not None
         end = State(manoeuvre.shape, state.velocities, manoeuvre.goal)
         changing = manoeuvre.moved | (np.abs(state.angles - manoeuvre.goal) > LAGGING)
-        back = pull(self._careless, end, state.angles, changing, FACE_GRIP * manoeuvre.grips, NEAR / 2)
+        back = pull(self._careless, end, state.angles, changing, PLANNING_GRIP * manoeuvre.grips, NEAR / 2)
         way = spaced([end.angles, *(each.angles for each in back), state.angles])[::-1]
         return follow(self._careful, state, way, manoeuvre.grips)
 
@@ -171,18 +176,20 @@ def pull(
 
 def follow(hands: Hands, state: State, way: list[Floats], grips: Floats) -> State:
     """Through each set of angles in turn, as far as the paper keeps up."""
-    driven, grip = np.ptp(way, axis=0) > LAGGING, 1.0
+    least = np.where(np.ptp(way, axis=0) > LAGGING, np.maximum(grips, 1.0), grips)
+    guided, effort = least >= 1, np.ones(len(grips))
     for angles in way[1:]:
+        targets = angles.clip(-SHUT, SHUT)
         while True:
-            targets = angles.clip(-SHUT, SHUT)
-            state = hands.press(state, targets, np.where(driven, grip, grips), STRAIN_ON_THE_WAY)
-            lag = np.abs(state.angles - targets)[driven].max(initial=0)
-            if lag < LAGGING or grip >= HARDEST:
+            state = hands.press(state, targets, least * effort, STRAIN_ON_THE_WAY)
+            lags = np.abs(state.angles - targets) * guided
+            behind = (lags > NEAR) & (effort < HARDEST)
+            if not behind.any():
                 break
-            grip *= HARDER
-        if lag > LOST:
+            effort[behind] *= HARDER
+        if lags.max() > LOST:
             break
-        grip = max(1.0, grip / EASIER)
+        effort = np.where(lags < NEAR / 2, np.maximum(1.0, effort / EASIER), effort)
     return state
 
 

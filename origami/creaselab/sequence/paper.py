@@ -20,6 +20,8 @@ from creaselab_mesh.indexing import components
 from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.sheet import ALONG
 
+CLOSED = 1e-3
+"""Of the sheet's size. Faces that miss each other by less than this meet."""
 LEVEL = 1e-6
 """A face whose normal leans less than this from the z axis faces the viewer, or away."""
 DEGREE_DIGITS = 9
@@ -126,6 +128,10 @@ class Paper:
     def _outlines(self, corners: Floats) -> Geometries:
         rings = shapely.linearrings(corners, indices=self.owners)
         return np.asarray(shapely.make_valid(shapely.polygons(rings), method="structure"))
+
+    def closes(self, placements: Floats) -> bool:
+        """Whether the faces meet, so that the paper could lie like this with its faces flat."""
+        return bool(self.gaps(placements).max() < CLOSED * self.pattern.size)
 
     @cached_property
     def _middles(self) -> shapely.STRtree:

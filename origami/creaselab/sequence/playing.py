@@ -20,28 +20,23 @@ from creaselab.formats.patterns import as_design
 from creaselab.model import report_of
 from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.framing import Motion, frames_of_fold, frames_of_turn
+from creaselab.sequence.meshing import mesh_for, on_pattern
 from creaselab.sequence.paper import Paper, carried
 from creaselab.sequence.playback import Playback
-from creaselab.sequence.spines import bends, on_spines, spines
+from creaselab.sequence.spines import on_spines, spines
 from creaselab.sequence.step import name_of
 from creaselab_kernels.device import Device
 from creaselab_lattice.contact.sheets import Block
 from creaselab_lattice.folding.hands import CarefulHands, Hands
 from creaselab_lattice.folding.manoeuvres import FACE_GRIP, LOOSE_GRIP, Attempt, Folder, Manoeuvre
 from creaselab_lattice.measure import count_crossings
-from creaselab_lattice.meshing import mesh_sheet
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.plane import towards
 
 OnFrame = Callable[[Triangulation, int, Floats], None]
-CLOSED = 1e-3
-"""Of the sheet's size. Flat faces that miss each other by less than this can take a step's angles."""
-BENDING_EDGE = 1 / 8
-"""Of the sheet's size: the lattice's edges, where faces must bend."""
 TYPICAL_ITERATIONS = 150
-MOST_VERTICES = 5000
 
 
 def steps(
@@ -101,21 +96,6 @@ def play(
     return Playback(design, report, folded, len(done.ends) if reason else None)
 
 
-def mesh_for(design: Design, paper: Paper, stages: list[Stage]) -> Triangulation:
-    bent = not all(closes(paper, stage.at_goal) for stage in stages)
-    lines = [line for stage in stages for line in bends(paper, stage)]
-    mesh = mesh_sheet(
-        design.pattern, design.sheet_size, BENDING_EDGE * design.sheet_size if bent else None, lines=lines
-    )
-    if len(mesh.points) > MOST_VERTICES:
-        raise InputError(f"steps are played on up to {MOST_VERTICES:,} vertices, not {len(mesh.points):,}")
-    return mesh
-
-
-def closes(paper: Paper, placements: Floats) -> bool:
-    return bool(paper.gaps(placements).max() < CLOSED * paper.pattern.size)
-
-
 def with_angles(mesh: Triangulation, angles: Floats) -> Triangulation:
     """The mesh, with the mountains and valleys that these angles of the pattern's edges make."""
     inner = (mesh.pattern_edges >= 0) & np.isin(mesh.assignments, ["M", "V", "F", "U"])
@@ -162,7 +142,7 @@ class Performance:
         start, self.asked = self._state, stage.goal
         attempt = self._folder.perform(start, self._manoeuvre(stage))
         held = np.unique(self._mesh.triangles[self._mesh.pattern_faces == stage.held])
-        is_kept = attempt.is_done and stage.step.kind == "fold" and closes(self._paper, stage.at_goal)
+        is_kept = attempt.is_done and stage.step.kind == "fold" and self._paper.closes(stage.at_goal)
         ideal = self._placed(stage.at_goal) if is_kept else None
         frames = frames_of_fold(self._mesh, self.frames[-1], [start.positions, *attempt.trail], held, ideal)
         # Counted by other means than the barrier's.
@@ -193,14 +173,14 @@ class Performance:
         free = (letters == "U") & (before == 0) & (goal == 0)
         creases = (letters != "J") & ~free
         faces = mesh.pattern_faces[mesh.edge_triangles[hinges, 0]]
-        lying = carried(stage.at_start[faces, None], self._on_pattern[mesh.edges[hinges]])
+        lying = carried(stage.at_start[faces, None], on_pattern(mesh)[mesh.edges[hinges]])
         return Manoeuvre(
             before,
             goal,
             np.select([creases, free], [1.0, LOOSE_GRIP], FACE_GRIP),
             creases,
             on_spines(paper, spines(paper, stage), lying),
-            self._placed(stage.at_goal) if closes(paper, stage.at_goal) else None,
+            self._placed(stage.at_goal) if paper.closes(stage.at_goal) else None,
         )
 
     def _handling(self, stage: Stage) -> Motion:
@@ -209,15 +189,11 @@ class Performance:
         middle = (lying.min(axis=0) + lying.max(axis=0)) / 2 * (1, 1, 0)
         return Motion(Rotation.from_rotvec(spin), middle, np.zeros(3))
 
-    @property
-    def _on_pattern(self) -> Floats:
-        return self._mesh.points / self._mesh.scale + self._mesh.origin
-
     def _placed(self, placements: Floats) -> Floats:
         """(N, 3) the lattice, with its faces where the placements have them."""
         mesh, faces = self._mesh, np.zeros(len(self._mesh.points), int)
         faces[mesh.triangles] = mesh.pattern_faces[:, None]
-        lying = carried(placements[faces], self._on_pattern)
+        lying = carried(placements[faces], on_pattern(mesh))
         return np.asarray((lying - np.append(mesh.origin, 0)) * mesh.scale)
 
     def _show(self, frames: list[Floats]) -> None:
