@@ -12,6 +12,7 @@ from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.contacts import cross, lengths_of
 from creaselab_mesh.drawing import Drawing, Repair
 from creaselab_mesh.indexing import best_of_groups, components, distinct_points
+from creaselab_mesh.regions import nearest_vertices
 from creaselab_mesh.repairs import line_name, repair_at
 
 # Shares of the drawing's size.
@@ -68,10 +69,8 @@ def join_dashes(imported: Imported) -> Imported:
 
 def _facing_ends(drawing: Drawing, free: Ints) -> Ints:
     """(n, 2) ends of like dashes that point at each other across a gap."""
-    from scipy.spatial import KDTree  # It would slow the reading of every drawing.
-
     ends = drawing.segments.reshape(-1, 2)
-    near = np.asarray(KDTree(ends[free]).query(ends[free], k=min(_NEIGHBOURS, len(free)))[1])
+    near = nearest_vertices(ends[free], np.arange(len(free)), min(_NEIGHBOURS, len(free)))
     one, other = np.repeat(free, near.shape[1]), free[near.ravel()]
     gap, forward, back = ends[other] - ends[one], ends[one] - ends[one ^ 1], ends[other ^ 1] - ends[other]
     widths, lengths = lengths_of(gap), np.maximum(lengths_of(forward), lengths_of(back))
