@@ -7,8 +7,19 @@ class Cholesky:
     """For symmetric matrices of 3 x 3 blocks, given on and above the diagonal in compressed rows."""
 
     def __init__(
-        self, row_starts: NDArray[np.integer[Any]], columns: NDArray[np.integer[Any]], build: str, /
-    ) -> None: ...
+        self,
+        row_starts: NDArray[np.integer[Any]],
+        columns: NDArray[np.integer[Any]],
+        build: str,
+        /,
+        threads: int = 1,
+    ) -> None:
+        """The number of threads changes no bit of any result."""
+
+    @property
+    def products(self) -> float:
+        """How many products of two blocks a factorisation takes."""
+
     def factorise(self, blocks: NDArray[np.float64], shifts: NDArray[np.float64], /) -> bool:
         """Adds `shifts` (N,) along the diagonal. False if the result is not positive definite."""
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import bsr_array, csr_array
 
 from creaselab_kernels import _cpu
 from creaselab_kernels._cholesky import Cholesky
@@ -59,6 +60,45 @@ def grid_pairs(side):
 )
 def test_larger_patterns(build, pairs):
     check_against_dense(pairs.max() + 1, pairs, build, np.random.default_rng(0))
+
+
+def large_system(pieces):
+    """Squares of 70 x 70 vertices, which are large enough to be dissected and shared among threads."""
+    index = np.arange(pieces * 70**2).reshape(pieces, 70, 70)
+    reaches = (0, 1), (1, 0), (1, 1), (2, 1), (1, 2), (2, 0), (0, 2)
+    pairs = [(index[:, : 70 - i, : 70 - j].ravel(), index[:, i:, j:].ravel()) for i, j in reaches]
+    rows, columns = np.hstack([*pairs, (index.ravel(), index.ravel())])
+    pattern = csr_array((np.ones(len(rows)), (rows, columns)))
+    blocks = np.random.default_rng(0).uniform(-1, 1, (len(rows), 3, 3))
+    diagonal = pattern.indptr[:-1]
+    blocks[diagonal] = 0
+    upper = bsr_array((blocks, pattern.indices, pattern.indptr))
+    return (pattern.indptr, pattern.indices), blocks, upper + upper.T
+
+
+@pytest.mark.parametrize("pieces", [1, 2])
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_large_matrix_is_solved_alike_by_any_number_of_threads(pieces, signed):
+    pattern, blocks, matrix = large_system(pieces)
+    count, random = len(pattern[0]) - 1, np.random.default_rng(1)
+    shifts = 45.0 * random.choice([-1, 1] if signed else [1], count)
+    right_side, solutions = random.normal(size=(count, 4)), []
+    for threads in (1, 2, 5):
+        solver = Cholesky(*pattern, _cpu.builds()[0], threads)
+        assert not solver.factorise(blocks, np.where(np.arange(count) == count // 2, -45.0, 45.0))
+        if signed:
+            assert solver.factorise_indefinite(blocks, shifts) == 3 * (shifts < 0).sum()
+        else:
+            assert solver.factorise(blocks, shifts)
+        solutions.append(solver.solve(right_side))
+    found = solutions[0].reshape(-1, 4)[:, :3].ravel()
+    assert abs(matrix @ found + np.repeat(shifts, 3) * found - right_side[:, :3].ravel()).max() < 1e-12
+    assert all(np.array_equal(each, solutions[0]) for each in solutions)
+
+
+def test_dissection_keeps_a_large_factor_cheap():
+    """George's order takes 829/84 k^3 products on a k x k grid. Here each separator is twice as wide."""
+    assert Cholesky(*large_system(1)[0], "portable").products < 829 / 84 * (2 * 70) ** 3
 
 
 @builds

@@ -6,6 +6,8 @@ struct alignas(32) FactorBlock {
     double column[3][4];
 };
 
+constexpr int widest_panel = 24;  // four of its rows stay in the first-level cache
+
 // Neighbouring columns with the same rows below them, stored densely, row after row.
 // A diagonal block holds the inverse of its own triangle.
 struct Panel {
@@ -34,17 +36,23 @@ struct Factor {
     const Update* updates;
     const Entry* entries;
     FactorBlock* blocks;
-    int* places;      // scratch, one for each row
-    double* scratch;  // four for each row
-    double* signs;    // four for each row: the S of L S L^T, or null for a matrix that must be positive definite
+    double* unknowns;  // four for each row, of which the last is zero
+    double* signs;     // four for each row: the S of L S L^T, or null for a matrix that must be positive definite
 };
 
+// One pass over the panels, which threads may share.
+struct Pass {
+    char* finished;  // for each column
+    char failed;     // the matrix, with `shifts` along its diagonal, is not positive definite; with `signs`, a pivot is zero
+};
+
+// Each takes the panels from `first` to `end`, and waits for any others that they need, so those must have been begun.
 struct Numerics {
-    // False if the matrix, with `shifts` added along the diagonal, is not positive definite,
-    // or with `signs`, if a pivot is zero.
-    bool (*factorise)(const Factor&, const double* matrix_blocks, const double* shifts);
-    // Rows of four numbers, of which the last is ignored and becomes zero.
-    void (*solve)(const Factor&, const double* right_side, double* solution);
+    // `places` is scratch, one for each row.
+    void (*factorise)(const Factor&, Pass&, int first, int end, const double* matrix_blocks, const double* shifts, int* places);
+    // These two solve in place, in `Factor::unknowns`.
+    void (*forwards)(const Factor&, Pass&, int first, int end);
+    void (*backwards)(const Factor&, Pass&, int first, int end);
 };
 
 namespace portable {

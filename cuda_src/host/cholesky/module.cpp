@@ -1,11 +1,15 @@
 // creaselab_kernels._cholesky: sparse Cholesky for matrices of 3 x 3 blocks.
 #include <nanobind/stl/string.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 
 #include "builds.h"
 #include "checked_arrays.h"
+#include "cpu/thread_pool.h"
 #include "structure.h"
 
 using host::IndexList;
@@ -36,16 +40,31 @@ int checked_size(const IndexList& row_starts, const IndexList& columns) {
     return size;
 }
 
+using Blocks = std::unique_ptr<FactorBlock[], decltype(&std::free)>;
+
+Blocks allocate(long long count) {
+    constexpr std::size_t huge_page = 2 << 20;
+    const std::size_t bytes = count * sizeof(FactorBlock);
+    const bool is_large = bytes > 8 * huge_page;
+    void* memory;
+    if (posix_memalign(&memory, is_large ? huge_page : alignof(FactorBlock), bytes)) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+    if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return {static_cast<FactorBlock*>(memory), std::free};
+}
+
 class Cholesky {
   public:
-    Cholesky(const IndexList& row_starts, const IndexList& columns, const std::string& build)
+    Cholesky(const IndexList& row_starts, const IndexList& columns, const std::string& build, int threads)
         : numerics(numerics_for(build)),
           size(checked_size(row_starts, columns)),
           structure(size, row_starts.data(), columns.data()),
-          places(size),
-          scratch(4 * std::size_t(size)) {}
+          threads(structure.products() < products_worth_sharing ? 1 : std::clamp(threads, 1, int(structure.tasks.size()))),
+          unknowns(4 * std::size_t(size)) {}
 
     long long block_count() const { return structure.panels.back().first_block; }
+    double products() const { return structure.products(); }
 
     bool factorise(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
         signs.clear();
@@ -63,18 +82,29 @@ class Cholesky {
         std::vector<double> solution(right_side.size());
         {
             const nb::gil_scoped_release unlocked;
-            numerics.solve(factor(), right_side.data(), solution.data());
+            for (std::size_t n = 0; n < std::size_t(size); ++n) {
+                std::copy_n(&right_side(structure.order[n], 0), 3, &unknowns[4 * n]);
+                unknowns[4 * n + 3] = 0;
+            }
+            share(false, [&](const Factor& factor, Pass& pass, int first, int end, int) { numerics.forwards(factor, pass, first, end); });
+            for (std::size_t n = 0; n < signs.size(); ++n) unknowns[n] *= signs[n];
+            share(true, [&](const Factor& factor, Pass& pass, int first, int end, int) { numerics.backwards(factor, pass, first, end); });
+            for (std::size_t n = 0; n < std::size_t(size); ++n) {
+                std::copy_n(&unknowns[4 * n], 3, &solution[4 * std::size_t(structure.order[n])]);
+            }
         }
         return to_numpy(std::move(solution));
     }
 
   private:
+    static constexpr double products_worth_sharing = 2e6;  // a few milliseconds
+
     const Numerics& numerics;
     const int size;
     const Structure structure;
-    std::unique_ptr<FactorBlock[]> blocks;
-    std::vector<int> places;
-    std::vector<double> scratch, signs;
+    const int threads;
+    Blocks blocks{nullptr, std::free};
+    std::vector<double> unknowns, signs;
     bool is_factorised = false;
 
     bool decompose(const Doubles<nb::shape<-1, 3, 3>>& matrix, const Doubles<nb::ndim<1>>& shifts) {
@@ -82,15 +112,37 @@ class Cholesky {
         if (matrix.shape(0) != structure.entries.size() || int(shifts.size()) != size) {
             throw std::invalid_argument("the matrix does not fit the pattern");
         }
-        if (!blocks) blocks.reset(new FactorBlock[block_count()]);
+        if (!blocks) blocks = allocate(block_count());
         const nb::gil_scoped_release unlocked;
-        return is_factorised = numerics.factorise(factor(), matrix.data(), shifts.data());
+        std::vector<int> places(std::size_t(threads) * size);
+        const bool failed = share(false, [&](const Factor& factor, Pass& pass, int first, int end, int thread) {
+            int* const own = places.data() + std::size_t(thread) * size;
+            numerics.factorise(factor, pass, first, end, matrix.data(), shifts.data(), own);
+        });
+        return is_factorised = !failed;
+    }
+
+    // Threads take the tasks in order, so one never waits for a task that nobody has begun. Says whether the pass failed.
+    template <class Take>
+    bool share(bool last_first, Take take) {
+        const Factor shared = factor();
+        std::vector<char> finished(size);
+        Pass pass{finished.data(), false};
+        std::atomic<int> next{0};
+        ThreadPool::run(threads, threads, [&](int thread) {
+            if (threads == 1) return take(shared, pass, 0, shared.panel_count, thread);
+            for (int count = int(structure.tasks.size()), n; (n = next++) < count;) {
+                const Structure::Task task = structure.tasks[last_first ? count - 1 - n : n];
+                take(shared, pass, task.first, task.end, thread);
+            }
+        });
+        return pass.failed;
     }
 
     Factor factor() {
         return {size, int(structure.panels.size()) - 1, structure.order.data(), structure.panels.data(),
                 structure.rows.data(), structure.updates.data(), structure.entries.data(), blocks.get(),
-                places.data(), scratch.data(), signs.empty() ? nullptr : signs.data()};
+                unknowns.data(), signs.empty() ? nullptr : signs.data()};
     }
 };
 
@@ -98,7 +150,9 @@ class Cholesky {
 
 NB_MODULE(_cholesky, module) {
     nb::class_<Cholesky>(module, "Cholesky")
-        .def(nb::init<const IndexList&, const IndexList&, const std::string&>(), nb::call_guard<nb::gil_scoped_release>())
+        .def(nb::init<const IndexList&, const IndexList&, const std::string&, int>(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg("threads") = 1, nb::call_guard<nb::gil_scoped_release>())
+        .def_prop_ro("products", &Cholesky::products)
         .def("factorise", &Cholesky::factorise)
         .def("factorise_indefinite", &Cholesky::factorise_indefinite)
         .def("solve", &Cholesky::solve);

@@ -1,10 +1,17 @@
 // Left-looking supernodal Cholesky, compiled once for each set of vector instructions.
+#include <sched.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include "factor.h"
 
 #define UNROLL _Pragma("GCC unroll 4")
 
 namespace BUILD {
 namespace {
+
+constexpr int cache_line = 64;
 
 typedef double Column __attribute__((vector_size(32), may_alias));
 typedef double LooseColumn __attribute__((vector_size(32), may_alias, aligned(8)));
@@ -76,9 +83,56 @@ double* signs_of(const Factor& factor, const Panel& panel) {
     return has_signs ? factor.signs + 4LL * panel.first_column : nullptr;
 }
 
+#ifdef __AVX2__
+// Four neighbouring rows in three registers, with the fourth in the others' spare lanes, so that no lane is idle.
+// That pays where each row meets many others.
+constexpr int least_to_pack = 6;
+
+struct FourRows {
+    Column lanes[3 * widest_panel][3];
+
+    template <bool has_signs>
+    void pack(const FactorBlock* rows, int width, const double* signs) {
+        const Column* from = columns_of(rows);
+        for (int k = 0; k < 3 * width; ++k, ++from) {
+            const double* const fourth = reinterpret_cast<const double*>(from + 9 * width);
+            UNROLL for (int n = 0; n < 3; ++n) {
+                lanes[k][n] = _mm256_blend_pd(from[3 * n * width], _mm256_set1_pd(fourth[n]), 8);
+                if (has_signs) lanes[k][n] *= signs[k + k / 3];
+            }
+        }
+    }
+
+    // targets[n][column] -= row n x other^T. Meanwhile it asks memory for a line at `wanted` with each block.
+    void subtract_products(const FactorBlock* other, int depth, FactorBlock* const* targets, int column, const char* wanted) const {
+        UNROLL for (int n = 0; n < 4; ++n) __builtin_prefetch(targets[n] + column), __builtin_prefetch(targets[n][column].column[2]);
+        Column sum[3][3] = {};
+        for (int block = 0; block < depth; ++block) {
+            __builtin_prefetch(wanted + cache_line * block, 0, 2);
+            UNROLL for (int k = 0; k < 3; ++k) {
+                const double* const right = other[block].column[k];
+                const double a = right[0], b = right[1], c = right[2];
+                UNROLL for (int n = 0; n < 3; ++n) {
+                    Column value = lanes[3 * block + k][n];
+                    asm("" : "+x"(value));
+                    sum[n][0] += value * a;
+                    sum[n][1] += value * b;
+                    sum[n][2] += value * c;
+                }
+            }
+        }
+        UNROLL for (int c = 0; c < 3; ++c) {
+            UNROLL for (int n = 0; n < 3; ++n) columns_of(targets[n] + column)[c] -= _mm256_blend_pd(sum[n][c], Column{}, 8);
+            const Column low = _mm256_unpackhi_pd(sum[0][c], sum[1][c]), high = _mm256_unpackhi_pd(sum[2][c], Column{});
+            columns_of(targets[3] + column)[c] -= _mm256_permute2f128_pd(low, high, 0x31);
+        }
+    }
+};
+#endif
+
 // Blocks above the panel's diagonal may be written, and are never read.
 template <bool has_signs>
-void apply(const Factor& factor, const Update& update, const Panel& panel) {
+void apply(const Factor& factor, const Update& update, const Panel& panel, const int* places) {
     const Panel source = factor.panels[update.panel];
     const int* const rows = factor.rows + source.first_row;
     const FactorBlock* const from = factor.blocks + source.first_block;
@@ -86,8 +140,21 @@ void apply(const Factor& factor, const Update& update, const Panel& panel) {
     in_groups(update.first, source.height, [&](auto count, int i) {
         constexpr int rows_at_once = decltype(count)::value;
         FactorBlock* targets[rows_at_once];
-        UNROLL for (int n = 0; n < rows_at_once; ++n) targets[n] = to + factor.places[rows[i + n]] * panel.width;
+        UNROLL for (int n = 0; n < rows_at_once; ++n) targets[n] = to + places[rows[i + n]] * panel.width;
         const int end = i + rows_at_once < update.end ? i + rows_at_once : update.end;
+#ifdef __AVX2__
+        if (rows_at_once == 4 && source.width >= least_to_pack && end - update.first >= least_to_pack) {
+            FourRows four;
+            four.pack<has_signs>(from + i * source.width, source.width, signs_of<has_signs>(factor, source));
+            const char* const next_rows = reinterpret_cast<const char*>(from + (i + 4) * source.width);
+            constexpr int lines_for_each_column = 4 * sizeof(FactorBlock) / cache_line;
+            for (int j = update.first; j < end; ++j) {
+                const char* const wanted = next_rows + (j - update.first) % lines_for_each_column * cache_line * source.width;
+                four.subtract_products(from + j * source.width, source.width, targets, rows[j], wanted);
+            }
+            return;
+        }
+#endif
         for (int j = update.first; j < end; ++j) {
             subtract_products<has_signs, rows_at_once>(
                 from + i * source.width, source.width, from + j * source.width, source.width,
@@ -123,45 +190,78 @@ inline void divide(FactorBlock* block, const FactorBlock& inverse) {
     b[0] = b[0] * m[0][0];
 }
 
+// The panel's own rows come first. Those below then need only them, and are finished a few at a time.
 template <bool has_signs>
 bool eliminate(const Factor& factor, const Panel& panel) {
     FactorBlock* const blocks = factor.blocks + panel.first_block;
     const int width = panel.width;
     double* const signs = signs_of<has_signs>(factor, panel);
+    FactorBlock inverses[widest_panel];
+    const auto reduce = [&](auto count, int i, int j) __attribute__((always_inline)) {
+        if (j == 0) return;
+        subtract_products<has_signs, decltype(count)::value>(
+            blocks + i * width, width, blocks + j * width, j, signs, [&](int n) { return blocks + (i + n) * width + j; }
+        );
+    };
     for (int j = 0; j < width; ++j) {
-        if (j > 0) {
-            in_groups(j, panel.height, [&](auto count, int i) {
-                subtract_products<has_signs, decltype(count)::value>(
-                    blocks + i * width, width, blocks + j * width, j, signs,
-                    [&](int n) { return blocks + (i + n) * width + j; }
-                );
-            });
-        }
+        in_groups(j, width, [&](auto count, int i) { reduce(count, i, j); });
         if (!invert_root<has_signs>(blocks[j * width + j], has_signs ? signs + 4 * j : nullptr)) return false;
-        FactorBlock inverse = blocks[j * width + j];
+        inverses[j] = blocks[j * width + j];
         if constexpr (has_signs) {
-            UNROLL for (int c = 0; c < 3; ++c) columns_of(&inverse)[c] *= *reinterpret_cast<LooseColumn*>(signs + 4 * j);
+            UNROLL for (int c = 0; c < 3; ++c) columns_of(inverses + j)[c] *= *reinterpret_cast<LooseColumn*>(signs + 4 * j);
         }
-        for (int i = j + 1; i < panel.height; ++i) divide(blocks + i * width + j, inverse);
+        for (int i = j + 1; i < width; ++i) divide(blocks + i * width + j, inverses[j]);
+    }
+    constexpr int rows_in_cache = 8;
+    for (int first = width; first < panel.height; first += rows_in_cache) {
+        const int end = first + rows_in_cache < panel.height ? first + rows_in_cache : panel.height;
+        for (int j = 0; j < width; ++j) {
+            in_groups(first, end, [&](auto count, int i) { reduce(count, i, j); });
+            for (int i = first; i < end; ++i) divide(blocks + i * width + j, inverses[j]);
+        }
     }
     return true;
 }
 
+bool is_set(const char& flag) { return __atomic_load_n(&flag, __ATOMIC_ACQUIRE); }
+void set(char& flag) { __atomic_store_n(&flag, 1, __ATOMIC_RELEASE); }
+
+void finish(Pass& pass, const Panel& panel) {
+    for (int j = 0; j < panel.width; ++j) set(pass.finished[panel.first_column + j]);
+}
+
+// False if the pass has failed, and the column will never come.
+inline bool await(const Pass& pass, int column) {
+    for (; !is_set(pass.finished[column]); sched_yield()) {
+        if (is_set(pass.failed)) return false;
+    }
+    return true;
+}
+
+// A panel takes its updates in one order, whichever thread made them and when, so threads change no bit.
 template <bool has_signs>
-bool factorise_panels(const Factor& factor, const double* matrix, const double* shifts) {
-    for (const Panel* panel = factor.panels; panel < factor.panels + factor.panel_count; ++panel) {
+void factorise_panels(const Factor& factor, Pass& pass, int first, int end, const double* matrix, const double* shifts, int* places) {
+    for (const Panel* panel = factor.panels + first; panel < factor.panels + end && !is_set(pass.failed); ++panel) {
         fill(factor, *panel, matrix, shifts);
-        for (int i = 0; i < panel->height; ++i) factor.places[factor.rows[panel->first_row + i]] = i;
+        for (int i = 0; i < panel->height; ++i) places[factor.rows[panel->first_row + i]] = i;
         for (int n = panel->first_update; n < panel[1].first_update; ++n) {
-            apply<has_signs>(factor, factor.updates[n], *panel);
+            if (!await(pass, factor.panels[factor.updates[n].panel].first_column)) return;
+            apply<has_signs>(factor, factor.updates[n], *panel, places);
         }
-        if (!eliminate<has_signs>(factor, *panel)) return false;
+        eliminate<has_signs>(factor, *panel) ? finish(pass, *panel) : set(pass.failed);
     }
-    return true;
 }
 
-bool factorise(const Factor& factor, const double* matrix, const double* shifts) {
-    return (factor.signs ? factorise_panels<true> : factorise_panels<false>)(factor, matrix, shifts);
+void factorise(const Factor& factor, Pass& pass, int first, int end, const double* matrix, const double* shifts, int* places) {
+    (factor.signs ? factorise_panels<true> : factorise_panels<false>)(factor, pass, first, end, matrix, shifts, places);
+}
+
+// A solve reads each block once each way, so it goes as fast as memory answers.
+constexpr int blocks_ahead = 32;
+
+inline void ask_for(const FactorBlock* block) {
+    __builtin_prefetch(block);
+    __builtin_prefetch(block->column[2]);
 }
 
 inline Column times(const FactorBlock* block, const LooseColumn& x) {
@@ -173,44 +273,70 @@ inline Column totals(Column a, Column b, Column c) {
     return Column{a[0] + a[1] + a[2], b[0] + b[1] + b[2], c[0] + c[1] + c[2], 0};
 }
 
-void solve_forwards(const Factor& factor, const Panel& panel, LooseColumn* x) {
+// Takes what is known of a panel's columns from its rows `first` to `end`.
+inline void substitute(const Factor& factor, const Panel& panel, int first, int end, LooseColumn* x) {
     const int* const rows = factor.rows + panel.first_row;
-    const FactorBlock* row = factor.blocks + panel.first_block;
-    for (int i = 0; i < panel.height; ++i, row += panel.width) {
+    const int width = panel.width;
+    const LooseColumn* const known = x + panel.first_column;
+    const FactorBlock* row = factor.blocks + panel.first_block + first * width;
+    for (int i = first; i < end; ++i, row += width) {
         LooseColumn value = x[rows[i]];
-        for (int j = 0; j < panel.width && j < i; ++j) value -= times(row + j, x[panel.first_column + j]);
-        x[rows[i]] = i < panel.width ? times(row + i, value) : value;
+        for (int j = 0; j < width && j < i; ++j) ask_for(row + j + blocks_ahead), value -= times(row + j, known[j]);
+        x[rows[i]] = i < width ? times(row + i, value) : value;
     }
 }
 
-void solve_backwards(const Factor& factor, const Panel& panel, LooseColumn* x) {
-    const int* const rows = factor.rows + panel.first_row;
-    const FactorBlock* const blocks = factor.blocks + panel.first_block;
-    for (int j = panel.width - 1; j >= 0; --j) {
-        Column sum[3] = {};
-        for (int i = j + 1; i < panel.height; ++i) {
-            UNROLL for (int c = 0; c < 3; ++c) sum[c] += columns_of(blocks + i * panel.width + j)[c] * x[rows[i]];
+// A panel sends its part to the rows within the range, and fetches the parts from before it. The order is the same.
+void forwards(const Factor& factor, Pass& pass, int first, int end) {
+    LooseColumn* const x = reinterpret_cast<LooseColumn*>(factor.unknowns);
+    const int end_column = factor.panels[end].first_column;
+    for (const Panel* panel = factor.panels + first; panel < factor.panels + end; ++panel) {
+        for (int n = panel->first_update; n < panel[1].first_update && factor.updates[n].panel < first; ++n) {
+            const Update update = factor.updates[n];
+            await(pass, factor.panels[update.panel].first_column);
+            substitute(factor, factor.panels[update.panel], update.first, update.end, x);
         }
-        const Column rest = x[rows[j]] - totals(sum[0], sum[1], sum[2]);
-        const Column* const inverse = columns_of(blocks + j * panel.width + j);
-        x[rows[j]] = totals(inverse[0] * rest, inverse[1] * rest, inverse[2] * rest);
+        int height = panel->height;
+        while (factor.rows[panel->first_row + height - 1] >= end_column) --height;
+        substitute(factor, *panel, 0, height, x);
+        finish(pass, *panel);
     }
 }
 
-void solve(const Factor& factor, const double* right_side, double* solution) {
-    LooseColumn* const x = reinterpret_cast<LooseColumn*>(factor.scratch);
-    for (int n = 0; n < factor.size; ++n) {
-        const double* const row = right_side + 4LL * factor.order[n];
-        x[n] = Column{row[0], row[1], row[2], 0};
+// From the last row to the first, which is the order in which their unknowns are found.
+void backwards(const Factor& factor, Pass& pass, int first, int end) {
+    LooseColumn* const x = reinterpret_cast<LooseColumn*>(factor.unknowns);
+    for (int number = end - 1; number >= first; --number) {
+        const Panel& panel = factor.panels[number];
+        const int* const rows = factor.rows + panel.first_row;
+        const int width = panel.width;
+        const FactorBlock* const blocks = factor.blocks + panel.first_block;
+        Column sums[widest_panel][3];
+        const auto add_row = [&](int i, int columns, bool is_first) __attribute__((always_inline)) {
+            const Column known = x[rows[i]];
+            for (int j = columns - 1; j >= 0; --j) {
+                const FactorBlock* const block = blocks + i * width + j;
+                ask_for(block - blocks_ahead);
+                UNROLL for (int c = 0; c < 3; ++c) sums[j][c] = columns_of(block)[c] * known + (is_first ? Column{} : sums[j][c]);
+            }
+        };
+        if (panel.height == width) __builtin_memset(sums, 0, sizeof sums);
+        for (int i = panel.height - 1; i >= width; --i) {
+            await(pass, rows[i]);
+            i == panel.height - 1 ? add_row(i, width, true) : add_row(i, width, false);
+        }
+        for (int j = width - 1; j >= 0; --j) {
+            const Column rest = x[rows[j]] - totals(sums[j][0], sums[j][1], sums[j][2]);
+            const Column* const inverse = columns_of(blocks + j * width + j);
+            x[rows[j]] = totals(inverse[0] * rest, inverse[1] * rest, inverse[2] * rest);
+            add_row(j, j, false);
+        }
+        finish(pass, panel);
     }
-    for (int n = 0; n < factor.panel_count; ++n) solve_forwards(factor, factor.panels[n], x);
-    for (int n = 0; factor.signs && n < factor.size; ++n) x[n] *= reinterpret_cast<LooseColumn*>(factor.signs)[n];
-    for (int n = factor.panel_count - 1; n >= 0; --n) solve_backwards(factor, factor.panels[n], x);
-    for (int n = 0; n < factor.size; ++n) reinterpret_cast<LooseColumn*>(solution)[factor.order[n]] = x[n];
 }
 
 }  // namespace
 
-const Numerics numerics{factorise, solve};
+const Numerics numerics{factorise, forwards, backwards};
 
 }  // namespace BUILD

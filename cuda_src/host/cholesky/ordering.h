@@ -4,12 +4,17 @@
 #include <algorithm>
 #include <vector>
 
+#include "graph.h"
+
 class MinimumDegree {
   public:
-    explicit MinimumDegree(const std::vector<std::vector<int>>& graph) : nodes(graph.size()), queue(graph.size() + 1) {
+    // Vertices that are `held` count as neighbours, but are left out of the order.
+    MinimumDegree(const Graph& graph, const std::vector<char>& held) : nodes(graph.size()), queue(graph.size() + 1) {
         for (int v = 0; v < int(nodes.size()); ++v) {
-            nodes[v].neighbours = graph[v];
-            nodes[v].degree = int(graph[v].size());
+            nodes[v].is_held = held[v];
+            if (held[v]) continue;
+            nodes[v].neighbours.assign(graph.around(v).begin(), graph.around(v).end());
+            nodes[v].degree = int(nodes[v].neighbours.size());
             queue[nodes[v].degree].push_back(v);
         }
         while (lowest < int(queue.size())) {
@@ -46,6 +51,7 @@ class MinimumDegree {
         int seen_by = -1;
         int clique_weight = 0, outside = 0, parent = -1;
         unsigned hash = 0;
+        bool is_held = false;
     };
     std::vector<Node> nodes;
     std::vector<std::vector<int>> queue;  // by degree, with stale entries
@@ -74,6 +80,7 @@ class MinimumDegree {
         for (const int v : members) nodes[pivot].clique_weight += nodes[v].weight;
         for (const int v : members) {
             Node& node = nodes[v];
+            if (node.is_held) continue;
             node.degree = std::min(node.degree + nodes[pivot].clique_weight - node.weight, int(nodes.size()));
             queue[node.degree].push_back(v);
             lowest = std::min(lowest, node.degree);
@@ -113,11 +120,12 @@ class MinimumDegree {
         for (const int u : node.neighbours) beyond += nodes[u].weight, node.hash += u;
         node.degree = std::min(node.degree, beyond);
         node.cliques.push_back(pivot);
-        if (beyond == 0) chain(pivot, v);
+        if (beyond == 0 && !node.is_held) chain(pivot, v);
     }
 
     // The lists keep their order through all of this, so equal sets are equal lists.
     void merge_alike(std::vector<int> members) {
+        prune(members, [&](int v) { return nodes[v].is_held; });
         std::sort(members.begin(), members.end(), [&](int a, int b) {
             return nodes[a].hash != nodes[b].hash ? nodes[a].hash < nodes[b].hash : a < b;
         });

@@ -1,42 +1,36 @@
 // Everything about the factor that follows from where the matrix's blocks are.
 #pragma once
+#include "dissection.h"
 #include "factor.h"
 #include "ordering.h"
 
-struct Structure {
-    static constexpr int widest_panel = 24;  // four of its rows stay in the first-level cache
-
-    std::vector<int> order, rows;
+// The factor's panels, for one order of elimination.
+struct Outline {
+    std::vector<int> order, rank, rows, panel_of;
     std::vector<Panel> panels;
-    std::vector<Update> updates;
-    std::vector<Entry> entries;
 
-    // The blocks on and above the diagonal, in compressed rows.
-    Structure(int size, const int* row_starts, const int* columns) : rank(size), panel_of(size) {
-        std::vector<std::vector<int>> graph(size);
-        for (int row = 0; row < size; ++row) {
-            for (int n = row_starts[row] + 1; n < row_starts[row + 1]; ++n) {
-                graph[row].push_back(columns[n]);
-                graph[columns[n]].push_back(row);
-            }
-        }
-        order = MinimumDegree(graph).order();
-        for (int column = 0; column < size; ++column) rank[order[column]] = column;
+    Outline(const Graph& graph, std::vector<int> of) : order(std::move(of)), rank(order.size()), panel_of(order.size()) {
+        for (int column = 0; column < graph.size(); ++column) rank[order[column]] = column;
         find_panels(graph);
-        list_updates();
-        place_entries(row_starts, columns);
+    }
+
+    // Products of two blocks, which is nearly all that a factorisation does.
+    double products() const {
+        double sum = 0;
+        for (const Panel& panel : panels) {
+            for (int j = 0; j < panel.width; ++j) sum += 0.5 * (panel.height - j) * (panel.height - j);
+        }
+        return sum;
     }
 
   private:
-    std::vector<int> rank, panel_of;
-
     // A column's rows are the matrix's, and those of each panel whose first row below is this column.
-    void find_panels(const std::vector<std::vector<int>>& graph) {
+    void find_panels(const Graph& graph) {
         const int size = int(order.size());
         std::vector<std::vector<int>> children(size);
         std::vector<int> seen_by(size, -1);
         const auto for_each_row = [&](int column, auto visit) {
-            for (const int neighbour : graph[order[column]]) {
+            for (const int neighbour : graph.around(order[column])) {
                 if (rank[neighbour] > column) visit(rank[neighbour]);
             }
             for (const int child : children[column]) {
@@ -67,6 +61,62 @@ struct Structure {
             panels.push_back(panel);
         }
         panels.push_back({size, 0, 0, (long long)rows.size(), blocks, 0, 0});
+    }
+};
+
+// Minimum degree is quick to find. Dissection gives a large sheet a cheaper factor, and is tried where it may pay.
+inline Outline cheapest_outline(const Graph& graph) {
+    constexpr double products_worth_dissecting = 3000;  // for each vertex
+    Outline plain(graph, MinimumDegree(graph, std::vector<char>(graph.size())).order());
+    if (plain.products() < products_worth_dissecting * graph.size()) return plain;
+
+    const Dissection dissection(graph);
+    std::vector<int> order = MinimumDegree(graph, dissection.separates).order();
+    for (int v = 0; v < graph.size(); ++v) {
+        if (dissection.separates[v]) order.push_back(v);
+    }
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return dissection.stage[a] < dissection.stage[b]; });
+    Outline dissected(graph, std::move(order));
+    return dissected.products() < plain.products() ? std::move(dissected) : std::move(plain);
+}
+
+struct Structure : Outline {
+    struct Task {
+        int first, end;  // panels
+    };
+    std::vector<Update> updates;
+    std::vector<Entry> entries;
+    std::vector<Task> tasks;  // each needs only earlier ones
+
+    // The blocks on and above the diagonal, in compressed rows.
+    Structure(int size, const int* row_starts, const int* columns) : Outline(cheapest_outline(Graph(size, row_starts, columns))) {
+        list_updates();
+        place_entries(row_starts, columns);
+        list_tasks();
+    }
+
+  private:
+    // First the small subtrees, which need nothing of each other; then the panels above them, one by one.
+    void list_tasks() {
+        constexpr int least_subtrees = 32;
+        const int count = int(panels.size()) - 1;
+        std::vector<int> lowest(count), members(count, 1);
+        std::iota(lowest.begin(), lowest.end(), 0);
+        for (int number = 0; number < count; ++number) {
+            const Panel& panel = panels[number];
+            if (panel.height == panel.width) continue;
+            const int parent = panel_of[rows[panel.first_row + panel.width]];
+            lowest[parent] = std::min(lowest[parent], lowest[number]);
+            members[parent] += members[number];
+        }
+        std::vector<Task> above;
+        for (int end = count; end > 0;) {
+            const int first = lowest[end - 1];
+            const bool is_small = panels[end].first_block - panels[first].first_block <= panels[count].first_block / least_subtrees;
+            if (is_small && members[end - 1] == end - first) tasks.push_back({first, end}), end = first;
+            else above.push_back({end - 1, end}), --end;
+        }
+        tasks.insert(tasks.end(), above.rbegin(), above.rend());
     }
 
     template <class Item>
