@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import os
 import struct
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,8 @@ def default_threads() -> int:
 
 
 def address_of(array: NDArray[Any]) -> int:
-    return array.ctypes.data
+    """Of a writable array. Its own `ctypes` is several times slower."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(cast("memoryview", array)))
 
 
 class Cpu:
@@ -49,7 +51,7 @@ class Cpu:
 
     def upload(self, array: NDArray[Any]) -> Buffer:
         memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-        start = memory.ctypes.data
+        start = address_of(memory)
         offset = -start % CACHE_LINE
         copy = memory[offset : offset + array.nbytes].view(array.dtype).reshape(array.shape)
         copy[...] = array

@@ -47,6 +47,21 @@ struct Graze {
   }
 };
 
+// Whether every point is within `depth` of every triangle's plane, so that nothing can cross. All the layers of a
+// model that is folded flat overlap, and trying them would take longer than folding did.
+bool lies_flat(Points positions, const std::vector<Plate>& plates, double depth) {
+  if (plates.empty()) return true;
+  const Vec3 origin = plates[0].corners[0], normal = plates[0].normal;
+  if (!(length(normal) > 0)) return false;
+  double height = 0, radius = 0, tilt = 0;
+  for (size_t v = 0; v < positions.shape(0); ++v) {
+    height = std::max(height, std::abs(dot(point_at(positions, v) - origin, normal)));
+    radius = std::max(radius, length(point_at(positions, v) - origin));
+  }
+  for (const Plate& plate : plates) tilt = std::max(tilt, length(cross(plate.normal, normal)));
+  return 2 * (height + radius * tilt) < depth;
+}
+
 std::vector<int64_t> crossing_pairs(Points positions, Triangles triangles, Edges edges, double depth) {
   require_finite(positions, "positions");
   require_indices(triangles, positions.shape(0), "triangles");
@@ -62,6 +77,7 @@ std::vector<int64_t> crossing_pairs(Points positions, Triangles triangles, Edges
     plates[t] = {{a, b, c}, unit(cross(b - a, c - a))};
     boxes[t] = Box().with(a).with(b).with(c).padded(depth);
   }
+  if (lies_flat(positions, plates, depth)) return {};
   const Bvh tree(boxes);
 
   // An edge that shares a vertex with a triangle has an end in its plane, so it never counts.

@@ -25,14 +25,19 @@ MOST_ROUNDS = 12
 
 def follow_rulings(mesh: Triangulation, positions: Floats, fraction: float) -> Triangulation:
     """The same points and lines, with other `J` edges. `positions` is the fold at `fraction`."""
+    unsettled = np.ones(len(mesh.points), bool)
     for _ in range(MOST_ROUNDS):
-        quads = quads_of(mesh)
+        quads = quads_of(mesh, unsettled)
         quads = quads.only(flippable(mesh.points, quads))
         gains = flip_gains(mesh, positions, fraction, quads)
         worthwhile = gains > LEAST_GAIN * mesh.diagonal
         if not worthwhile.any():
             break
-        mesh = flipped(mesh, best_apart(quads.only(worthwhile), gains[worthwhile], len(mesh.edges)))
+        quads = quads.only(worthwhile)
+        mesh = flipped(mesh, best_apart(quads, gains[worthwhile], len(mesh.edges)))
+        # A flip changes the gains of the quads that have one of its edges, and of no others.
+        unsettled[:] = False
+        unsettled[quads.corners] = True
     return mesh
 
 
@@ -51,11 +56,15 @@ class Quads:
         return Quads(self.diagonals[chosen], self.corners[chosen], self.rim[chosen])
 
 
-def quads_of(mesh: Triangulation) -> Quads:
+def quads_of(mesh: Triangulation, unsettled: Bools | None = None) -> Quads:
+    """All, or those with a rim edge between two `unsettled` vertices."""
     diagonals = np.flatnonzero((mesh.assignments == "J") & (mesh.pattern_edges < 0))
     a, b = mesh.edges[diagonals].T
     c, d = (mesh.triangles[side].sum(axis=1) - a - b for side in mesh.edge_triangles[diagonals].T)
     corners = np.column_stack([a, d, b, c])
+    if unsettled is not None:
+        chosen = (unsettled[a] | unsettled[b]) & (unsettled[c] | unsettled[d])
+        diagonals, corners = diagonals[chosen], corners[chosen]
     sides = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2)
     rim = find_pairs(np.sort(mesh.edges, axis=1), np.sort(sides, axis=1))
     return Quads(diagonals, corners, rim.reshape(-1, 4))
@@ -79,7 +88,7 @@ def flip_gains(mesh: Triangulation, positions: Floats, fraction: float, quads: Q
     normals = triangle_normals(mesh, positions)
     left, right = mesh.edge_triangles[quads.diagonals].T
     a, d, b, c = positions[quads.corners.T]
-    at_b, at_a = np.cross(d - c, b - c), np.cross(c - d, a - d)
+    at_b, at_a = cross(d - c, b - c), cross(c - d, a - d)
     crossing = np.hypot(*(mesh.points[quads.corners[:, 1]] - mesh.points[quads.corners[:, 3]]).T)
     gains: Floats = mesh.lengths[quads.diagonals] * np.abs(
         angles_between(normals[left], normals[right], b - a)
@@ -103,9 +112,15 @@ def flip_gains(mesh: Triangulation, positions: Floats, fraction: float, quads: Q
     return gains
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """Of (n, 3) vectors. NumPy's own takes several times as long."""
+    (ax, ay, az), (bx, by, bz) = a.T, b.T
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
+
+
 def angles_between(left: Floats, right: Floats, axes: Floats) -> Floats:
     """The fold angles between normals (n, 3) of any length."""
-    sines, cosines = (np.einsum("ij,ij->i", *pair) for pair in ((np.cross(right, left), axes), (left, right)))
+    sines, cosines = (np.einsum("ij,ij->i", *pair) for pair in ((cross(right, left), axes), (left, right)))
     angles: Floats = np.arctan2(sines, cosines * np.linalg.norm(axes, axis=1))
     return angles
 

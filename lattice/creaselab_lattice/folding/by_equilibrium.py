@@ -22,6 +22,9 @@ STRIDE, STRIDE_ITERATIONS = 0.25, 2
 ROUGH, STAGE, FINAL = 1e-2, 1e-3, 2e-5
 """Tolerances for the soft shape, for each stiffening, and for the result."""
 STAGE_ITERATIONS, FINAL_ITERATIONS = 8, 400
+LARGE_SHEET, LARGE_STAGE = 8000, 0.2
+"""From this many vertices, where an iteration is costly, each stiffening only has this tolerance. The next
+undoes any polish, and the result keeps its own."""
 SOFT_FIRMNESSES = (1.0, 0.3, 3.0)
 """Tried in turn, while a crease ends over half a turn from its target, since a vertex popped inside out."""
 CURVED_FIRMNESSES = (30.0, 100.0)
@@ -96,9 +99,11 @@ class EquilibriumFolder:
     def stiffening(self, frame: Frame) -> Iterator[Frame]:
         """A frame for each stage, of which the last is at rest."""
         state, drive, final = frame.state, Drive(frame.fraction, frame.firmness), False
+        mesh = self._sheet.mesh
+        stage = LARGE_STAGE if len(mesh.points) >= LARGE_SHEET and not mesh.curved else STAGE
         while (firmness := self._sheet.firmer(state.positions, drive.firmness)) or not final:
             drive, final = Drive(drive.fraction, firmness or drive.firmness), not firmness
-            effort = (FINAL, FINAL_ITERATIONS) if final else (STAGE, STAGE_ITERATIONS)
+            effort = (FINAL, FINAL_ITERATIONS) if final else (stage, STAGE_ITERATIONS)
             state, _, converged = self.solver.relax(state, drive, *effort)
             trouble = "" if converged or not final else GAVE_UP
             yield Frame(self._sheet, state, drive.fraction, drive.firmness, self._tally.done, trouble)

@@ -49,14 +49,21 @@ def fitted_by(device: Device, frame: Frame, sheet: Sheet, waiting: Callable[[], 
     """`sheet`, on the vertices of a trial fold, with that fold's rulings and reinforcement."""
     for firmness in FLIPPING_FIRMNESSES:
         frame = with_rulings(relaxed(device, replace(frame, firmness=firmness), waiting))
-    for _ in range(REINFORCING_ROUNDS if sheet.material.strain_limit else 0):
-        frame = reinforced(relaxed(device, frame, waiting))
+    if sheet.material.strain_limit:
+        # Reinforcing leaves the mesh as it is, so one solver serves every round.
+        solver = Equilibrium(device, frame.sheet.lattice, waiting)
+        for _ in range(REINFORCING_ROUNDS):
+            solver.restart(frame.sheet.lattice)
+            frame = reinforced(relaxed_by(solver, frame))
     fitted = replace(sheet, seams=frame.sheet.seams).on(frame.sheet.mesh, frame.sheet.reinforcement)
     return replace(fitted, likely_firmness=frame.firmness)
 
 
 def relaxed(device: Device, frame: Frame, on_iteration: Callable[[], None] | None) -> Frame:
-    solver = Equilibrium(device, frame.sheet.lattice, on_iteration)
+    return relaxed_by(Equilibrium(device, frame.sheet.lattice, on_iteration), frame)
+
+
+def relaxed_by(solver: Equilibrium, frame: Frame) -> Frame:
     drive = Drive(frame.fraction, frame.firmness)
     return replace(frame, state=solver.relax(frame.state, drive, STAGE, TRIAL_ITERATIONS).state)
 

@@ -59,12 +59,18 @@ class Equilibrium:
         self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
         self._ends = lattice.spring_ends.T.copy()
         self._lengths = np.linalg.norm(np.subtract(*lattice.rest_positions[self._ends]), axis=1)
+        self._shortest = float(self._lengths.min(initial=np.inf))
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration
 
     def rewrite(self, lattice: Lattice) -> None:
         """For a lattice that differs only in its terms' columns, such as the places of its anchors."""
         self._statics.rewrite(lattice)
+
+    def restart(self, lattice: Lattice) -> None:
+        """The same, and forgets what damping the earlier steps needed, as a new solver would."""
+        self.rewrite(lattice)
+        self._damping = FIRST_DAMPING
 
     def relax(self, state: State, drive: Drive, tolerance: float, most_iterations: int) -> Relaxed:
         """Converges when a step foresees a fall of less than `tolerance` of the energy."""
@@ -99,7 +105,10 @@ class Equilibrium:
         """The longest part of the step that is good, if any is. Adjusts the damping to how good."""
         if not slope > 0:
             return None
-        for length in np.divide(STEP_LENGTHS, max(1.0, self._swing(step) / LARGEST_SWING)).tolist():
+        # Most steps are too short to swing even the shortest spring that far.
+        is_short = 2 * math.sqrt(3) * np.abs(step).max() < LARGEST_SWING * self._shortest
+        excess = 1.0 if is_short else max(1.0, self._swing(step) / LARGEST_SWING)
+        for length in (each / excess for each in STEP_LENGTHS):
             foreseen = length * slope - length**2 * curvature / 2
             reached = self._bend(point, length * step, GOOD_GAIN * foreseen)
             if self._accepts(point, reached, foreseen, length):
