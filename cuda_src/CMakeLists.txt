@@ -67,10 +67,15 @@ foreach(term IN LISTS terms)
     endif()
   endforeach()
 endforeach()
+# A bundle has three long chains of arithmetic, which run side by side only if the compiler interleaves them.
+if(TARGET _cpu_Bundle_avx2 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(_cpu_Bundle_avx2 PRIVATE -fschedule-insns -fsched-pressure)
+endif()
 
 add_extension(_topology host/topology/module.cpp)
 
 add_extension(_cholesky host/cholesky/module.cpp)
 add_vector_builds(_cholesky host/cholesky/numerics.cpp)
+target_link_libraries(_cholesky PRIVATE Threads::Threads)
 
 install(DIRECTORY ../examples/ DESTINATION creaselab/examples PATTERN rebuild.py EXCLUDE PATTERN __pycache__ EXCLUDE)

@@ -4,7 +4,7 @@ def builds() -> list[str]:
 def signatures() -> dict[str, str]:
     """Each kernel's arguments: P for a pointer, i for an int, d for a double."""
 
-def terms() -> list[tuple[str, int, bool]]:
+def terms() -> list[tuple[str, int, bool, bool]]:
     """Each term's name, its vertex count, and whether it keeps an unwrapped angle."""
 
 def run(

@@ -14,8 +14,10 @@ class TermShape(NamedTuple):
     unwraps: bool
 
 
-TERMS = {name: TermShape(arity, unwraps) for name, arity, unwraps in _cpu.terms()}
-"""The kernels' terms, in the order of their tables."""
+TABLES = {name: TermShape(arity, unwraps) for name, arity, unwraps, _ in _cpu.terms()}
+"""In the kernels' order."""
+TERMS = {name: TABLES[name] for name, *_, only_moves in _cpu.terms() if not only_moves}
+"""Those that a lattice may have. The others are made from these, for motion."""
 
 MOST_SLOTS = 2**16
 
@@ -23,7 +25,7 @@ TABLE = np.dtype([("columns", "u8", 17), ("softness", "u8"), ("first_angle", "i8
 
 LAYOUT = np.dtype(
     [
-        ("tables", TABLE, (len(TERMS),)),
+        ("tables", TABLE, (len(TABLES),)),
         ("tile_vertices", "u8"),
         ("tile_rows", "u8"),
         ("tile_bodies", "u8"),

@@ -23,7 +23,8 @@ import json, sys
 before = set(sys.modules)
 from creaselab.cli.main import main
 assert main(["fold", *sys.argv[1:]]) == 0
-print(json.dumps([name for name in set(sys.modules) - before if getattr(sys.modules[name], "__file__", None)]))
+new = set(sys.modules) - before
+print(json.dumps([name for name in new if getattr(sys.modules[name], "__file__", None)]))
 """
 
 

@@ -16,7 +16,7 @@ from creaselab_kernels.cuda.compiled import Compiled
 from creaselab_kernels.cuda.nvcc import Nvcc
 from creaselab_kernels.cuda.nvrtc import Nvrtc
 from creaselab_kernels.device import BackendError
-from creaselab_kernels.layout import TERMS
+from creaselab_kernels.layout import TABLES
 
 SIGNATURES = _cpu.signatures()
 """Taken from the CPU build of the same source, so they can't fall out of step."""
@@ -96,7 +96,7 @@ def program(variant: Variant, threads: int) -> dict[str, bytes]:
     )
     lines = (
         f"#define BLOCK_THREADS {threads}",
-        f"#define USED_TERMS {sum(1 << n for n, term in enumerate(TERMS) if term in variant.terms)}ULL",
+        f"#define USED_TERMS {sum(1 << n for n, term in enumerate(TABLES) if term in variant.terms)}ULL",
         f"#define SLOTS_MAY_SPILL {int(variant.spilled_slots)}",
         '#include "gpu.cu"',
         f'extern "C" __global__ __launch_bounds__(BLOCK_THREADS, {TILES_PER_MULTIPROCESSOR})',

@@ -20,4 +20,14 @@ struct KindOf<Term, decltype(void(Term::vectors))> {
     using Type = SquaredDistance<Term>;
 };
 template <class Term>
+struct KindOf<Term, decltype(void(Term::parts))> {
+    using Type = typename Term::Element;
+};
+template <class Term>
 using Element = typename KindOf<Term>::Type;
+
+// A term that is made of others only moves, and the passes in double precision never meet it.
+template <class Term, class = void>
+constexpr bool only_moves = false;
+template <class Term>
+constexpr bool only_moves<Term, decltype(void(Term::parts))> = true;

@@ -82,6 +82,10 @@ DEVICE Vec3<double> fetch(const Four<double>* from, Index index) {
     return {row.x, row.y, __ldg(&from[index].z)};
 }
 
+// Other warps hide the wait for memory.
+DEVICE void read_soon(const void*, int) {}
+DEVICE void fetch_soon(const void*, Index) {}
+
 // A 16-byte row of int32 indices and float32 constants, in one load.
 template <class Scalar>
 struct Row {

@@ -30,11 +30,14 @@ struct Source {
     DEVICE Four<Lanes<Scalar>> reals(int column) const {
         return load(static_cast<const Four<Scalar>*>(table.columns[column]) + row);
     }
-    DEVICE Lanes<Scalar> last_angle() const { return load(angles + table.first_angle + row); }
-    DEVICE Lanes<Scalar> share() const {
-        const Lanes<Scalar> softness = load(static_cast<const Scalar*>(table.softness) + row);
-        return smaller(Lanes<Scalar>(1), drive.firmness * softness);
+    // One of a row's `fields` numbers, in a column that holds each field of eight rows together.
+    DEVICE Lanes<Scalar> field(int column, int field, int fields) const {
+        constexpr int run = 8;
+        return load(static_cast<const Scalar*>(table.columns[column]) + (long long)(row & -run) * fields + field * run + (row & (run - 1)));
     }
+    DEVICE Lanes<Scalar> last_angle() const { return load(angles + table.first_angle + row); }
+    DEVICE Lanes<Scalar> share(Lanes<Scalar> softness) const { return smaller(Lanes<Scalar>(1), drive.firmness * softness); }
+    DEVICE Lanes<Scalar> share() const { return share(load(static_cast<const Scalar*>(table.softness) + row)); }
 };
 
 struct alignas(8) SlotQuad {

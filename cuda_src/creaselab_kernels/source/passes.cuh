@@ -20,10 +20,20 @@ struct MovingGradient {
 
     template <class Term>
     DEVICE Corners<Term> operator()(const Term& term, const Source<float>& source, Lanes<float>&) const {
-        const Element<Term> element(term, corners_of(term, positions));
+        constexpr bool damped = damping && Term::damped;
+        // Corner by corner, so that each index is worked out once.
+        Corners<Term> x, v;
+        UNROLL for (int c = 0; c < Term::arity; ++c) {
+            x.at[c] = fetch(positions, term.vertex[c]);
+            if constexpr (damped) v.at[c] = fetch(velocities, term.vertex[c]);
+        }
+        if constexpr (only_moves<Term>) fetch_soon(positions, term.vertex[0]), fetch_soon(velocities, term.vertex[0]);
+        const Element<Term> element(term, x);
+        Corners<Term> gradient;
+        if constexpr (damped) gradient = element.damped_gradient(v);
+        else gradient = element.gradient();
         remember_angle<Term>(element, source, angles);
-        if constexpr (damping && Term::damped) return element.damped_gradient(corners_of(term, velocities));
-        else return element.gradient();
+        return gradient;
     }
 };
 
@@ -126,12 +136,14 @@ struct Rows {
 // Corner c of element e owns slots[e + c x count]. Returns how many slots that makes.
 template <class Term, class Scalar, class Pass>
 DEVICE int scatter_rows(const Rows<Scalar> rows, const Pass pass, Four<Scalar>* slots) {
-    rows.template for_each<Term>([&](const Term& term, const Source<Scalar>& source, int e) ALWAYS_INLINE {
-        Lanes<Scalar> share = 0;
-        const Corners<Term> corners = pass(term, source, share);
-        UNROLL for (int c = 0; c < Term::arity; ++c) {
-            store(slots + e + c * rows.count, corners.at[c], c == 0 ? share : Lanes<Scalar>(0));
-        }
-    });
+    if constexpr (sizeof(Scalar) == sizeof(float) || !only_moves<Term>) {
+        rows.template for_each<Term>([&](const Term& term, const Source<Scalar>& source, int e) ALWAYS_INLINE {
+            Lanes<Scalar> share = 0;
+            const Corners<Term> corners = pass(term, source, share);
+            UNROLL for (int c = 0; c < Term::arity; ++c) {
+                store(slots + e + c * rows.count, corners.at[c], c == 0 ? share : Lanes<Scalar>(0));
+            }
+        });
+    }
     return Term::arity * rows.count;
 }

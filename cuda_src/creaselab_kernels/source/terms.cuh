@@ -16,7 +16,8 @@
     X(ArapTriangle) \
     X(ArapTetrahedron) \
     X(ScaleVector) \
-    X(ScalePair)
+    X(ScalePair) \
+    X(Bundle)
 
 #define COUNT_TERM(Term) +1
 constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
@@ -26,6 +27,7 @@ constexpr int term_count = 0 FOR_EACH_TERM(COUNT_TERM);
 #include "terms/anchor.cuh"
 #include "terms/arap_tetrahedron.cuh"
 #include "terms/arap_triangle.cuh"
+#include "terms/bundle.cuh"
 #include "terms/gauge.cuh"
 #include "terms/linear_spring.cuh"
 #include "terms/membrane.cuh"

@@ -22,7 +22,7 @@ struct Kernel {
 struct TermShape {
     const char* name;
     int arity;
-    bool unwraps;
+    bool unwraps, only_moves;
 };
 
 // The kernels end with a null name, and the terms with a null.

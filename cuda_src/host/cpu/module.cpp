@@ -77,10 +77,10 @@ std::map<std::string, std::string> signatures() {
     return found;
 }
 
-std::vector<std::tuple<std::string, int, bool>> terms() {
-    std::vector<std::tuple<std::string, int, bool>> found;
+std::vector<std::tuple<std::string, int, bool, bool>> terms() {
+    std::vector<std::tuple<std::string, int, bool, bool>> found;
     for (const TermShape* const* term = portable::table.terms; *term; ++term) {
-        found.emplace_back((*term)->name, (*term)->arity, (*term)->unwraps);
+        found.emplace_back((*term)->name, (*term)->arity, (*term)->unwraps, (*term)->only_moves);
     }
     return found;
 }

@@ -24,6 +24,9 @@ struct Pack {
     Register lanes;
 
     Pack() = default;
+    // Spelt out, or the compiler copies a struct of packs through memory, in halves.
+    DEVICE Pack(const Pack& other) : lanes(other.lanes) {}
+    DEVICE Pack& operator=(const Pack& other) { return lanes = other.lanes, *this; }
     DEVICE Pack(Register value) : lanes(value) {}
     DEVICE Pack(Scalar value) : lanes(value - Register{}) {}
 
@@ -34,8 +37,18 @@ struct Pack {
     friend DEVICE Pack operator/(Pack a, Pack b) { return a.lanes / b.lanes; }
     friend DEVICE Mask operator>(Pack a, Pack b) { return a.lanes > b.lanes; }
     friend DEVICE Pack select(Mask which, Pack a, Pack b) { return which ? a.lanes : b.lanes; }
-    friend DEVICE Pack larger(Pack a, Pack b) { return a.lanes > b.lanes ? a.lanes : b.lanes; }
-    friend DEVICE Pack smaller(Pack a, Pack b) { return a.lanes < b.lanes ? a.lanes : b.lanes; }
+    friend DEVICE Pack larger(Pack a, Pack b) {
+#ifdef __AVX2__
+        if constexpr (sizeof(Scalar) == 4) return _mm256_max_ps(a.lanes, b.lanes);
+#endif
+        return a.lanes > b.lanes ? a.lanes : b.lanes;
+    }
+    friend DEVICE Pack smaller(Pack a, Pack b) {
+#ifdef __AVX2__
+        if constexpr (sizeof(Scalar) == 4) return _mm256_min_ps(a.lanes, b.lanes);
+#endif
+        return a.lanes < b.lanes ? a.lanes : b.lanes;
+    }
     friend DEVICE Pack reciprocal(Pack a) { return Scalar(1) / a.lanes; }
     friend DEVICE Pack square_root(Pack a) {
 #ifdef __AVX2__

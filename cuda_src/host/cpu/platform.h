@@ -12,6 +12,7 @@
 
 #include "source/scalars.cuh"
 #include "source/vector.cuh"
+#include "float4.h"
 #include "pack.h"
 #include "elementary.h"
 #include "rows.h"

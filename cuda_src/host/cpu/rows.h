@@ -77,6 +77,22 @@ DEVICE Vec3<Pack<Scalar>> fetch(const Four<Scalar>* from, Index index) {
     return {row.x, row.y, row.z};
 }
 
+// Asks memory for `count` numbers for each lane. They need not exist.
+template <class Scalar>
+DEVICE void read_soon(const Scalar* first, int count) {
+    constexpr int cache_line = 64;
+    UNROLL for (int byte = 0; byte < count * register_bytes; byte += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(first) + byte);
+    }
+}
+
+// Elements come in about the order of their vertices, so those a little further on will be wanted.
+template <class Scalar>
+DEVICE void fetch_soon(const Four<Scalar>* from, Index index) {
+    constexpr int vertices_ahead = 96;
+    __builtin_prefetch(from + index[0] + vertices_ahead), __builtin_prefetch(from + index[0] + vertices_ahead + 4);
+}
+
 // Consecutive 16-byte rows of int32 indices and float32 constants.
 template <class Scalar>
 struct Row {
@@ -99,5 +115,5 @@ struct Sum {
     DEVICE void add(const Four<Scalar>& a, const Four<Scalar>& b, const Four<Scalar>& c, const Four<Scalar>& d) {
         lanes += (*(const Register*)&a + *(const Register*)&b) + (*(const Register*)&c + *(const Register*)&d);
     }
-    DEVICE Four<Scalar> total() const { return {lanes[0], lanes[1], lanes[2], lanes[3]}; }
+    DEVICE Four<Scalar> total() const { return same_bits<Four<Scalar>>(lanes); }
 };

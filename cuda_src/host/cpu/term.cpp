@@ -76,7 +76,7 @@ DEVICE void assemble_rows(const Rows<double> rows, Assembly& assembly) {
 #define DEFINE_TERM(Term) \
     DECLARE_TERM(Term) \
     using Compiled = Compiled##Term; \
-    const TermShape Compiled::shape{#Term, Term<float>::arity, Term<float>::unwraps};
+    const TermShape Compiled::shape{#Term, Term<float>::arity, Term<float>::unwraps, only_moves<Term<float>>};
 #define DEFINE_EXPANDED(Term) DEFINE_TERM(Term)
 DEFINE_EXPANDED(TERM)
 
@@ -88,6 +88,8 @@ int Compiled::scatter(const Rows<Scalar>& rows, const Pass& pass, Four<Scalar>* 
 #define COMPILE_PASS(Scalar, Pass) template int Compiled::scatter(const Rows<Scalar>&, const Pass&, Four<Scalar>*);
 FOR_EACH_PASS(COMPILE_PASS)
 
-void Compiled::assemble(const Rows<double>& rows, Assembly& assembly) { assemble_rows<TERM<double>>(rows, assembly); }
+void Compiled::assemble(const Rows<double>& rows, Assembly& assembly) {
+    if constexpr (!only_moves<TERM<double>>) assemble_rows<TERM<double>>(rows, assembly);
+}
 
 }  // namespace BUILD

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from creaselab_kernels import _topology
 from creaselab_kernels.device import Buffer, Device, Launch
-from creaselab_kernels.layout import LAYOUT, MOST_SLOTS, TERMS
+from creaselab_kernels.layout import LAYOUT, MOST_SLOTS, TABLES
+from creaselab_lattice.engine.bundles import BUNDLE, PARTS, bundled, in_runs
 from creaselab_lattice.lattice import Lattice
 from creaselab_lattice.terms.term import Term
 from creaselab_mesh.arrays import Floats, Ints
@@ -30,6 +31,8 @@ class Tiles:
         self.body_starts = np.cumsum([0, *(len(lattice.masses) for lattice in lattices)])
         self.vertex_count = int(self.body_starts[-1])
         terms, angle_numbers = merge_terms(lattices, self.body_starts)
+        if precision is np.float32:
+            terms, angle_numbers = bundled(terms, angle_numbers)
         self.stencils = [np.ascontiguousarray(term.stencil, np.int32) for term in terms]
 
         slot_bytes = 4 * np.dtype(precision).itemsize
@@ -91,7 +94,9 @@ class Tiles:
 
     def write_column(self, kernel: str, number: int, values: NDArray[Any]) -> None:
         """One column of one term, for a caller that can't spare the time of `rewrite`, and never calls it."""
-        elements = self.elements[list(TERMS).index(kernel)]
+        if BUNDLE in self._columns and kernel in PARTS:
+            raise ValueError(f"the elements of {kernel} were bundled with others, and can't be changed")
+        elements = self.elements[list(TABLES).index(kernel)]
         if len(elements):
             buffer = self._columns[kernel][number]
             self.device.write(buffer, values.astype(buffer.dtype, copy=False).take(elements, axis=0))
@@ -115,8 +120,9 @@ class Tiles:
             table["first_angle"] = sum(map(len, angle_rows))
             if not len(elements):
                 continue
+            taken = (column.take(elements, axis=0) for column in (*term.columns, term.softness))
             addresses = [
-                self._keep(column.take(elements, axis=0)) for column in (*term.columns, term.softness)
+                self._keep(column) for column in (map(in_runs, taken) if term.kernel == BUNDLE else taken)
             ]
             self._columns[term.kernel] = self._buffers[-len(addresses) :]
             table["columns"][: len(term.columns)], table["softness"] = addresses[:-1], addresses[-1]
@@ -133,13 +139,13 @@ class Tiles:
 
 def merge_terms(lattices: Sequence[Lattice], starts: Ints) -> tuple[list[Term], list[Ints]]:
     """One term for each kernel, and where its elements' angles stand in the bodies' states."""
-    parts: dict[str, list[Term]] = {kernel: [] for kernel in TERMS}
-    numbers: dict[str, list[Ints]] = {kernel: [np.empty(0, int)] for kernel in TERMS}
+    parts: dict[str, list[Term]] = {kernel: [] for kernel in TABLES}
+    numbers: dict[str, list[Ints]] = {kernel: [np.empty(0, int)] for kernel in TABLES}
     angles = 0
     for lattice, start in zip(lattices, starts, strict=False):
         for term in lattice.terms:
             parts[term.kernel].append(term.shifted(int(start)))
-            if TERMS[term.kernel].unwraps:
+            if TABLES[term.kernel].unwraps:
                 numbers[term.kernel].append(np.arange(angles, angles := angles + len(term.stencil)))
-    merged = [Term.joined(kernel, parts[kernel]) for kernel in TERMS]
-    return merged, [np.concatenate(numbers[kernel]) for kernel in TERMS]
+    merged = [Term.joined(kernel, parts[kernel]) for kernel in TABLES]
+    return merged, [np.concatenate(numbers[kernel]) for kernel in TABLES]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from creaselab_kernels.layout import TERMS
+from creaselab_kernels.layout import TABLES
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
 
 SPRING = np.dtype([("i", "i4"), ("j", "i4"), ("k", "f4"), ("d", "f4")])
@@ -46,7 +46,9 @@ class Term(FrozenArrays):
             return terms[0]
         return Term(
             kernel,
-            np.concatenate([np.empty((0, TERMS[kernel].arity), np.int32), *(term.stencil for term in terms)]),
+            np.concatenate(
+                [np.empty((0, TABLES[kernel].arity), np.int32), *(term.stencil for term in terms)]
+            ),
             tuple(np.concatenate(column) for column in zip(*(term.columns for term in terms), strict=True)),
             np.concatenate([np.empty(0), *(term.softness for term in terms)]),
         )

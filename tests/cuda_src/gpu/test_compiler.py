@@ -6,9 +6,9 @@ import pytest
 from creaselab_kernels.cuda import compiler
 from creaselab_kernels.cuda.compiler import BLOCK_THREADS, SIGNATURES, Variant
 from creaselab_kernels.cuda.nvcc import Nvcc
-from creaselab_kernels.layout import TERMS
+from creaselab_kernels.layout import TABLES, TERMS
 
-PAPER = ("LinearSpring", "Membrane", "VertexArmSpring")
+PAPER = ("LinearSpring", "Membrane", "VertexArmSpring", "Bundle")
 KERNELS = sorted(set(SIGNATURES) - {"assemble_hessian"})
 HOT = ("verlet_step", "cg_product")
 """Of the kernels that visit elements, those that run most, one in each precision."""
@@ -56,7 +56,7 @@ def test_each_other_term_compiles(real_compiler, term):
 def test_nvcc_compiles_too():
     if not (nvcc := Nvcc.find()):
         pytest.skip("nvcc is not installed")
-    compiled_together(nvcc, HOT, tuple(TERMS) if THOROUGH else PAPER, BLOCK_THREADS[-1], "sm_90")
+    compiled_together(nvcc, HOT, tuple(TABLES) if THOROUGH else PAPER, BLOCK_THREADS[-1], "sm_90")
 
 
 def test_a_heavy_kernel_gets_a_smaller_block_and_does_not_spill(real_compiler):

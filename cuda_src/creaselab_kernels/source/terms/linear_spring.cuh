@@ -10,15 +10,20 @@ struct LinearSpring {
     Index vertex[arity];
     Real stiffness[residuals], damping, rest;
 
+    LinearSpring() = default;
+
     // Columns: (i, j, k, d); rest length.
     DEVICE explicit LinearSpring(const Source<Scalar>& source) {
         const Row<Scalar> spring = source.packed(0);
-        const Real share = source.share();
         vertex[0] = spring.index(0);
         vertex[1] = spring.index(1);
-        stiffness[0] = share * spring.real(2);
-        damping = square_root(share) * spring.real(3);
-        rest = source.real(1);
+        set(source.share(), spring.real(2), spring.real(3), source.real(1));
+    }
+
+    DEVICE void set(Real share, Real k, Real d, Real length) {
+        stiffness[0] = share * k;
+        damping = square_root(share) * d;
+        rest = length;
     }
 
     template <class Number>

@@ -15,20 +15,25 @@ struct RotationalSpring {
     Index vertex[arity];
     Real stiffness[residuals], damping, target, last_angle, least_distance[2];
 
+    RotationalSpring() = default;
+
     // Columns: (i, j, k, d); the left and the right (a, b, distance, spare); target angle at 100%.
     DEVICE explicit RotationalSpring(const Source<Scalar>& source) {
-        const Row<Scalar> spring = source.packed(0);
-        const Real share = source.share();
+        const Row<Scalar> spring = source.packed(0), arms[] = {source.packed(1), source.packed(2)};
         vertex[0] = spring.index(0);
         vertex[1] = spring.index(1);
-        stiffness[0] = share * spring.real(2);
-        damping = square_root(share) * spring.real(3);
         UNROLL for (int side = 0; side < 2; ++side) {
-            const Row<Scalar> arm = source.packed(1 + side);
-            UNROLL for (int end = 0; end < ends_of_arm; ++end) vertex[tip(side, end)] = arm.index(end);
-            least_distance[side] = shortest_arm * arm.real(2);
+            UNROLL for (int end = 0; end < ends_of_arm; ++end) vertex[tip(side, end)] = arms[side].index(end);
         }
-        target = source.drive.fraction * source.real(3);
+        set(source, source.share(), spring.real(2), spring.real(3), arms[0].real(2), arms[1].real(2), source.real(3));
+    }
+
+    DEVICE void set(const Source<Scalar>& source, Real share, Real k, Real d, Real left, Real right, Real full_target) {
+        stiffness[0] = share * k;
+        damping = square_root(share) * d;
+        least_distance[0] = shortest_arm * left;
+        least_distance[1] = shortest_arm * right;
+        target = source.drive.fraction * full_target;
         last_angle = source.last_angle();
     }
 
