@@ -8,30 +8,32 @@ from __future__ import annotations
 
 import argparse
 import math
+import multiprocessing
 import os
 import statistics
 import sys
-import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import baseline
 import creaselab
 from baseline.model import STEP_LIMIT
 from creaselab.folding import DEFAULT_REFINE, sheet_of
-from creaselab_kernels.cpu import THREADS_VARIABLE, Cpu
-from creaselab_lattice.folding.by_dynamics import FOLDING_TIME, MOVING_FIRMNESS
-from creaselab_lattice.lattice import Drive, Lattice, State
-from creaselab_lattice.solvers.dynamics import BURST, Dynamics
+from creaselab_kernels.cpu import THREADS_VARIABLE
+from creaselab_lattice.solvers.dynamics import BURST
+from stepping import TIMED_PERCENT, Stepper, miura
 from verdicts import Verdict, conclude
 
 LEAST_VERTICES = 100
 PERCENTS = (60.0, 95.0)
-SETTLING_TARGET, STEP_TARGET = 10, 3
+SETTLING_TARGET, STEP_TARGET, TWO_CORES_TARGET = 30, 5, 1.6
 PATIENCE = 60
 """The baseline is stopped once it has had this many times our time, which makes the ratio a lower bound."""
 TRIAL_STEPS = 200
 """Steps of the baseline from which that limit is worked out."""
-TIMED_BURSTS, TIMED_PERCENT = 5, 60.0
+ROUNDS = 5
+"""Of timing steps. The programs take turns, and each counts its median."""
+LARGE_SHEETS = (10_000, 30_000, 100_000)
 
 
 def read_designs(folder: Path, most_vertices: float) -> dict[str, creaselab.Design]:
@@ -44,63 +46,82 @@ def read_designs(folder: Path, most_vertices: float) -> dict[str, creaselab.Desi
     }
 
 
-def time_to_settle(designs: dict[str, creaselab.Design]) -> Verdict:
+def baseline_settling(pattern: creaselab.Pattern, percent: float, patience: float) -> tuple[float, bool]:
+    """Seconds, and whether it was stopped early."""
+    mesh = baseline.bare_lattice(pattern)
+    limit = min(STEP_LIMIT, math.ceil(patience / baseline.step_seconds(mesh, TRIAL_STEPS)))
+    run = baseline.simulate(mesh, percent, limit, stop_when_settled=True)
+    return run.seconds, not run.settled and limit < STEP_LIMIT
+
+
+def time_to_settle(designs: dict[str, creaselab.Design]) -> list[Verdict]:
     """Each program on its own lattice. Ours counts from the pattern, and the baseline only its steps."""
     print(f"{'time to settle':<50}{'vertices':>9}{'percent':>8}{'ours, s':>9}{'baseline, s':>13}{'ratio':>9}")
     creaselab.fold(creaselab.generate("miura"), backend="cpu")  # Loads the libraries.
+    cases = [(name, design, percent) for name, design in designs.items() for percent in PERCENTS]
+    reports = [creaselab.fold(design, percent, backend="cpu").report for _, design, percent in cases]
     ratios, bounds = [], 0
-    for name, design in designs.items():
-        mesh = baseline.bare_lattice(design.pattern)
-        step = baseline.step_seconds(mesh, TRIAL_STEPS)
-        for percent in PERCENTS:
-            report = creaselab.fold(design, percent, backend="cpu").report
-            limit = min(STEP_LIMIT, math.ceil(PATIENCE * report.solve_seconds / step))
-            run = baseline.simulate(mesh, percent, limit, stop_when_settled=True)
-            stopped = not run.settled and limit < STEP_LIMIT
-            ratios.append(run.seconds / report.solve_seconds if report.converged else 0.0)
+    # Nearly all the time is the baseline's, so its runs are shared between two cores, the longest first.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        runs = [
+            pool.submit(baseline_settling, design.pattern, percent, PATIENCE * report.solve_seconds)
+            for (_, design, percent), report in zip(cases[::-1], reports[::-1], strict=True)
+        ]
+        for (name, design, percent), report, run in zip(cases[::-1], reports[::-1], runs, strict=True):
+            seconds, stopped = run.result()
+            ratios.append(seconds / report.solve_seconds if report.converged else 0.0)
             bounds += stopped
             print(
                 f"{name:<50}{len(design.pattern.vertices):>9,}{percent:>8g}{report.solve_seconds:>9.3f}"
-                f"{run.seconds:>13.3f}{ratios[-1]:>9.1f}{'+' if stopped else ''}"
+                f"{seconds:>13.3f}{ratios[-1]:>9.1f}{'+' if stopped else ''}"
                 f"{'' if report.converged else '  ours did not converge'}",
                 flush=True,
             )
-    return Verdict(
-        statistics.median(ratios) >= SETTLING_TARGET,
-        f"equilibrium settles {SETTLING_TARGET} times sooner at the median, on one thread",
-        f"{spread(ratios)}, in {len(ratios)} runs, of which {bounds} are lower bounds (+)",
-    )
+    return [
+        Verdict(
+            statistics.median(ratios) >= SETTLING_TARGET,
+            f"equilibrium settles {SETTLING_TARGET} times sooner at the median, on one thread",
+            f"{spread(ratios)}, in {len(ratios)} runs, of which {bounds} are lower bounds (+)",
+        )
+    ]
 
 
-def cost_of_a_step(designs: dict[str, creaselab.Design]) -> Verdict:
-    """Both programs on our lattice."""
+def step_costs(name: str, design: creaselab.Design, thread_counts: tuple[int, ...]) -> list[float]:
+    """Nanoseconds a vertex on our lattice: the baseline's, and ours with each number of threads."""
+    sheet = sheet_of(design, DEFAULT_REFINE, "triangle")
+    steppers, count = [Stepper(sheet.lattice, threads) for threads in thread_counts], len(sheet.mesh.points)
+    rounds = [
+        [baseline.step_seconds(sheet.mesh, BURST, TIMED_PERCENT), *(each.seconds() for each in steppers)]
+        for _ in range(ROUNDS)
+    ]
+    costs = [1e9 * statistics.median(each) / count for each in zip(*rounds, strict=True)]
+    print(f"{name:<50}{count:>9,}{''.join(f'{each:>10.1f}' for each in costs)}", flush=True)
+    return costs
+
+
+def cost_of_a_step(designs: dict[str, creaselab.Design]) -> list[Verdict]:
     print(f"\n{'ns a vertex and step':<50}{'vertices':>9}{'baseline':>10}{'1 thread':>10}{'2 threads':>10}")
-    on_one, on_two = [], []
-    for name, design in designs.items():
-        sheet = sheet_of(design, DEFAULT_REFINE, "triangle")
-        theirs = baseline.step_seconds(sheet.mesh, TIMED_BURSTS * BURST, TIMED_PERCENT)
-        one, two = (step_seconds(sheet.lattice, threads) for threads in (1, 2))
-        on_one.append(theirs / one)
-        on_two.append(theirs / two)
-        count = len(sheet.mesh.points)
-        costs = "".join(f"{1e9 * each / count:>10.1f}" for each in (theirs, one, two))
-        print(f"{name:<50}{count:>9,}{costs}", flush=True)
-    return Verdict(
-        statistics.median(on_one) >= STEP_TARGET,
-        f"a dynamic step is {STEP_TARGET} times cheaper at the median, on one thread",
-        f"{spread(on_one)}; on two, {spread(on_two)}",
-    )
-
-
-def step_seconds(lattice: Lattice, threads: int) -> float:
-    """The mean over the start of a fold, with the work of choosing the time step."""
-    start = Drive(0.0, MOVING_FIRMNESS["triangle"])
-    dynamics = Dynamics(Cpu(threads), [lattice], [State.at_rest(lattice)], start)
-    fraction = TIMED_PERCENT / 100
-    began = time.perf_counter()
-    for _ in range(TIMED_BURSTS):
-        dynamics.advance(FOLDING_TIME * fraction / dynamics.slow_rates, fraction)
-    return (time.perf_counter() - began) / (TIMED_BURSTS * BURST)
+    costs = [step_costs(name, design, (1,)) for name, design in designs.items()]
+    large = [step_costs("Miura", miura(size), (1, 2)) for size in LARGE_SHEETS]
+    ratios = [theirs / ours for theirs, ours in costs]
+    theirs, ours = map(statistics.median, zip(*costs, strict=True))
+    return [
+        Verdict(
+            statistics.median(ratios) >= STEP_TARGET,
+            f"a dynamic step is {STEP_TARGET} times cheaper at the median, on one thread",
+            f"{spread(ratios)}; {ours:.0f} ns a vertex against {theirs:.0f}",
+        ),
+        Verdict(
+            all(base >= STEP_TARGET * one for base, one, _ in large),
+            f"and on each sheet from {LARGE_SHEETS[0]:,} vertices up",
+            spread([base / one for base, one, _ in large]),
+        ),
+        Verdict(
+            all(one >= TWO_CORES_TARGET * two for _, one, two in large),
+            f"two threads are {TWO_CORES_TARGET} times as fast as one on each of those",
+            ", ".join(f"{one / two:.2f}" for _, one, two in large),
+        ),
+    ]
 
 
 def spread(ratios: list[float]) -> str:
@@ -124,7 +145,9 @@ def main() -> int:
     if not designs:
         parser.error("no pattern in CORPUS/simulator has the right number of vertices")
     parts = {"settle": time_to_settle, "step": cost_of_a_step}
-    return conclude([part(designs) for name, part in parts.items() if arguments.only in (None, name)])
+    return conclude(
+        [each for name, part in parts.items() if arguments.only in (None, name) for each in part(designs)]
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A whole command against importing its libraries: ./run python benchmarks/starting.py [PATTERN...]
 
-Folds the example crane, and any other patterns given, to a .fold file. The commands take turns, and each counts
-its median on the clock. Exits with 1 if the target is missed.
+Folds the example crane, and any other patterns given, to a .fold file. The commands take turns, and each
+counts its median on the clock. Exits with 1 if the target is missed.
 """
 
 from __future__ import annotations
