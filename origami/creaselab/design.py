@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from creaselab.appearance import Appearance
+from creaselab.limits import MOST_STEPS
 from creaselab.sequence.step import Move, Step, all_of
 from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.pins import Pin, coordinates
@@ -81,6 +82,8 @@ class Design(FrozenArrays):
         super().__post_init__()
         object.__setattr__(self, "pins", tuple(self.pins))
         object.__setattr__(self, "steps", all_of(Step, "a design's steps", self.steps))
+        if len(self.steps) > MOST_STEPS:
+            raise InputError(f"a design has {len(self.steps):,} steps, and {MOST_STEPS:,} is the limit")
         object.__setattr__(
             self, "rigid", tuple(coordinates("a rigid face's point", at, 2) for at in self.rigid)
         )

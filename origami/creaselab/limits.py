@@ -4,6 +4,8 @@ from creaselab_mesh.errors import InputError
 
 MOST_POSITIONS = 50_000_000
 """Frames times vertices."""
+MOST_STEPS = 1_000
+"""Of a design. Published diagrams reach a few hundred."""
 MOST_GIF_PIXELS = 5_000_000_000
 """Of all frames together."""
 

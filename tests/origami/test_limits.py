@@ -1,5 +1,6 @@
 """Small inputs that ask for too much are refused by name. Each pattern reader's limits are tested with it."""
 
+import json
 import os
 
 import pytest
@@ -78,6 +79,14 @@ def test_too_many_frames(tmp_path, capsys):
         flags = "--springs", "off"
         words += flags * (words[0] == "pose")
         assert "50,000,000 positions" in refusal(capsys, *words, "--frames", 10_000, "-o", tmp_path / "b.glb")
+
+
+def test_too_many_steps(tmp_path, capsys):
+    document = json.loads(creaselab.example("miura.fold").read_text())
+    (path := tmp_path / "a.fold").write_text(
+        json.dumps(document | {"creaselab:steps": [{"kind": "turn"}] * 1001})
+    )
+    assert "1,001 steps, and 1,000 is the limit" in refusal(capsys, "info", path)
 
 
 def test_a_gif_of_too_many_pixels(tmp_path, monkeypatch):
