@@ -1,7 +1,6 @@
 """Builds the wheel and the sdist into a folder. Each must hold the files that it should, and no others."""
 
 import re
-import subprocess
 import sys
 import tarfile
 import tomllib
@@ -9,6 +8,10 @@ import zipfile
 from pathlib import Path
 
 from scikit_build_core.build import build_sdist, build_wheel
+
+FOLDERS = ("benchmarks", "cuda_src", "docs", "examples", "gui", "lattice", "mesh_editor", "origami", "tests")
+FILES = ("LICENSE", "README.md", "pyproject.toml", "run")
+CACHES = {"__pycache__", ".hypothesis"}
 
 
 def check(name: str, found: set[str], wanted: set[str]) -> None:
@@ -27,8 +30,8 @@ def in_wheel(sources: set[str]) -> set[str]:
 
 
 folder = Path(sys.argv[1])
-listing = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"])
-sources = {name for name in listing.decode().split("\0") if Path(name).is_file()}
+paths = [*map(Path, FILES), *(path for top in FOLDERS for path in Path(top).rglob("*"))]
+sources = {path.as_posix() for path in paths if path.is_file() and not CACHES & set(path.parts)}
 settings = {"build-dir": ".venv/build", "logging.level": "ERROR"}
 
 with zipfile.ZipFile(folder / (name := build_wheel(str(folder), dict(settings)))) as wheel:
@@ -37,4 +40,4 @@ check(name, {each for each in names if not each.endswith("/")}, in_wheel(sources
 
 with tarfile.open(folder / (name := build_sdist(str(folder), dict(settings)))) as sdist:
     names = {each.name.partition("/")[2] for each in sdist if each.isfile()}
-check(name, names, {"PKG-INFO", *(each for each in sources if not each.startswith((".ci/", ".gitignore")))})
+check(name, names, {"PKG-INFO", *sources})
