@@ -40,6 +40,7 @@ JOBS = {
     "run": ("run ../strip.toml -o results --no-pictures", 3),
     "cloth": ("run ../cloth.toml -o results --no-pictures", 5),
     "batch": ("batch ../a.fold --refine 0 --no-pictures -o a.csv", 1),
+    "steps": ("steps ../steps.fold --no-play -o a.svg -o a.pdf", 2),
     "video": ("fold ../a.fold --refine 0 --pixels 32 32 --frames 2 -o a.mp4", 1),
 }
 WRITE_NOTHING = {"info", "check", "doctor"}
@@ -55,6 +56,7 @@ def test_every_command_keeps_earlier_files_through_every_fault():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         creaselab.save(creaselab.generate("miura", cells=(2, 2), fold=180), folder / "a.fold")
+        creaselab.save(creaselab.Design.blank().turn_over(), folder / "steps.fold")
         rigged_cylinder(around=6, along=4).write(folder / "a.glb")
         Scene(**STRIP, gravity=True, path={"steps": 2}).save(folder / "strip.toml")
         small_drape(2).save(folder / "cloth.toml")

@@ -40,7 +40,8 @@ def refusal(capsys, *words):
 
 
 @pytest.mark.parametrize(
-    "words", ["info", "check", "fold", "layers", "snap -o b.fold", "convert b.svg", "pose", "run", "edit"]
+    "words",
+    ["info", "check", "fold", "layers", "snap -o b.fold", "convert b.svg", "pose", "run", "edit", "steps"],
 )
 def test_every_command_refuses_a_file_that_is_too_large(words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

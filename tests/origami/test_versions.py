@@ -23,7 +23,7 @@ def save_newer(path):
     return path
 
 
-@pytest.mark.parametrize("command", ["info", "check", "fold", "layers", "pose", "run", "edit"])
+@pytest.mark.parametrize("command", ["info", "check", "fold", "layers", "pose", "run", "edit", "steps"])
 def test_a_newer_design_gets_one_message(command, tmp_path, capsys):
     assert main([command, str(path := save_newer(tmp_path / "a.fold"))]) == 2
     (message,) = capsys.readouterr().err.splitlines()
