@@ -231,3 +231,13 @@ def test_mistakes_are_refused(tmp_path, design, name, page, message):
     with pytest.raises(InputError, match=message):
         save_diagrams(design, tmp_path / "b.svg", tmp_path / name, page=page)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_dense_pattern_is_drawn_with_finer_pens(tmp_path):
+    def width(count):
+        lines = [[(x, 0), (x, 1)] for x in np.arange(1, count) / count]
+        design = Design.blank().move_creases([Move(lines[::2], 60), Move(lines[1::2], -60)])
+        step = groups_of(design, tmp_path)["step-1"]
+        return float(step.find(f"{SVG}path[@class='valley']").get("stroke-width"))
+
+    assert width(80) < 0.6 * width(4)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -21,7 +23,9 @@ CREASE_MARGIN = 1.2
 """An old crease stops this short of its ends, so that it is not taken for an edge."""
 OVERSHOOT, LONG_OVERSHOOT = 1.8, 4.2
 """A fold line runs this far past the paper: further if it is short, or an edge hides its dashes."""
-SHORT_FOLD = 6.0
+SHORT_FOLD, FEW_FOLDS = 6.0, 6
+ROOMY_SPACING, FINEST_PENS = 3.0, 0.3
+"""Lines that are closer than the first, on average, are drawn finer, down to the second share."""
 SHORTEST_HIDDEN = 2.5
 LIGHT = np.array([-0.35, 0.7, 0.62])
 DEEPEST_SHADE, SHADE_LEVELS = 0.66, 24
@@ -97,12 +101,32 @@ def _overshooting(lines: Floats, outline: shapely.Geometry, rims: Floats, blur: 
     is_out = ~shapely.contains_xy(outline, beyond[..., 0], beyond[..., 1])
     is_faint = lengths_of(lines[:, 1] - lines[:, 0]) < SHORT_FOLD
     is_faint |= np.array([_are_alongside(rims, line, JOINED_GAP).any() for line in lines], bool)
+    is_faint &= len(lines) <= FEW_FOLDS
     return lengthened(lines, np.where(is_faint, LONG_OVERSHOOT, OVERSHOOT)[:, None] * is_out)
 
 
 def _are_alongside(segments: Floats, line: Floats, blur: float) -> Bools:
     x, y = (line[1] - line[0]) / np.hypot(*line[1] - line[0])
     return np.asarray((abs((segments - line[0]) @ (-y, x)) < blur).all(axis=1))
+
+
+def fitted(marks: list[Mark], area: float) -> list[Mark]:
+    """With finer pens, if there are so many lines that they would hide this area of paper."""
+    lines = [
+        mark
+        for mark in marks
+        if isinstance(mark, Shape) and mark.pen in (EDGE, CREASE, VALLEY, MOUNTAIN, HIDDEN)
+    ]
+    total = sum(float(lengths_of(np.diff(mark.paths, axis=1)[:, 0]).sum()) for mark in lines)
+    share = max(FINEST_PENS, 2 * area / max(total * ROOMY_SPACING, 2 * area, IN_LINE))
+
+    def finer(mark: Mark) -> Mark:
+        if not isinstance(mark, Shape) or not mark.pen or mark not in lines:
+            return mark
+        dashes = tuple(round(share * dash, 3) for dash in mark.pen.dashes)
+        return replace(mark, pen=replace(mark.pen, width=round(share * mark.pen.width, 3), dashes=dashes))
+
+    return list(map(finer, marks))
 
 
 def stroked(segments: Floats, pen: Pen) -> list[Mark]:

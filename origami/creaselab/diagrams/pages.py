@@ -32,7 +32,8 @@ MARGIN, COLUMNS, GUTTER = 13.0, 3, 5.0
 ROW_GAP, WIDEST_ROW_GAP = 6.0, 16.0
 OVERHANG = 3.0
 """Kept free round the paper, for the arrows and the ends of fold lines."""
-TALLEST_MODEL = 66.0
+TALLEST_MODEL = 60.0
+"""Three rows of these fit on a page."""
 TITLE_SIZE, CAPTION_SIZE, SMALL_SIZE, LINE_SPACING = 8.0, 3.2, 2.5, 1.28
 NUMBER_RADIUS = 2.9
 MOST_TITLE_LINES, MOST_CAPTION_LINES = 3, 36
@@ -133,11 +134,16 @@ def _key(entries: Sequence[Entry], width: float) -> Iterator[Row]:
         "Turn over": shifted(signs.turn_over_sign(ends[1]), (2, 0)),
         "Enlarged": shifted(signs.enlarged_sign(), (SAMPLE - 2.5, 0)),
     }
-    used = {mark.pen for entry in entries for mark in _with_signs(entry.panel) if isinstance(mark, Shape)}
+    used = {
+        mark.pen.name
+        for entry in entries
+        for mark in _with_signs(entry.panel)
+        if isinstance(mark, Shape) and mark.pen
+    }
     lines: list[list[Mark]] = [[]]
     widths = [0.0]
     for name, sample in samples.items():
-        if isinstance(sample[0], Shape) and sample[0].pen in used:
+        if isinstance(sample[0], Shape) and sample[0].pen and sample[0].pen.name in used:
             left = bounds_of(sample)[0, 0]
             span = SAMPLE - left + SMALL_SIZE * (0.7 + width_of(name))
             if widths[-1] + span > width - 2 * MARGIN:

@@ -11,7 +11,7 @@ import shapely
 
 from creaselab.diagrams import signs
 from creaselab.diagrams.fanning import fannings
-from creaselab.diagrams.linework import edge_marks, fold_marks, joined, new_folds, paper_marks
+from creaselab.diagrams.linework import edge_marks, fitted, fold_marks, joined, new_folds, paper_marks
 from creaselab.diagrams.marks import Mark, bounds_of, shifted
 from creaselab.diagrams.motions import Motion, motions_of, spines_of
 from creaselab.diagrams.sight import Sight, lines_of
@@ -69,7 +69,7 @@ def panels_of(stages: Sequence[Stage], states: Sequence[Lying], view: View, room
         if stage:
             marks += instructions(sight, buried, stage, motions, camera, marks)
             creased = creased | stage.moved
-        yield Panel(marks, middle, enlarged and stage is not None)
+        yield Panel(fitted(marks, float(shapely.area(sight.outline))), middle, enlarged and stage is not None)
 
 
 def clearest_sight(lying: Lying, camera: Floats, scale: float) -> tuple[Sight, Bools]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from creaselab.flat.cells import Geometries
+from creaselab.flat.cells import Geometries, distinct_segments
 from creaselab.sequence.paper import Paper, carried
 from creaselab_mesh.arrays import Bools, Floats, Ints
 from creaselab_mesh.contacts import lengths_of
@@ -44,8 +44,11 @@ class Sight:
         rings = np.asarray(shapely.linearrings(paper.corners(self.placements)[:, :2], indices=paper.owners))[
             seen
         ]
+        corners, owners = shapely.get_coordinates(rings, return_index=True)
+        sides = np.stack([corners[:-1], corners[1:]], axis=1)[owners[:-1] == owners[1:]]
+        distinct = distinct_segments(np.round(sides / GRID) * GRID)
         cells = shapely.get_parts(
-            shapely.polygonize(shapely.get_parts(shapely.union_all(rings, grid_size=GRID)))
+            shapely.polygonize(shapely.get_parts(shapely.union_all(lines_of(distinct), grid_size=GRID)))
         )
         points = shapely.point_on_surface(cells)
         outlines = shapely.make_valid(shapely.polygons(rings), method="structure")

@@ -23,7 +23,7 @@ COLOURS, PLAIN_COLOURS = 255, 127
 """Plain paper needs fewer, which makes the file smaller."""
 CLEAR = 255
 """The index of a pixel that stays as it was."""
-PALETTE_SAMPLES = 300_000
+PALETTE_SAMPLES, PALETTE_ROUNDS = 300_000, 4
 SLACK, EDGE_SLACK, MOST_SLACK = 3, 0.5, 28
 """A channel may be off by the first, and by the second's share of the contrast round it, up to the third."""
 LINGERING = 1000
@@ -96,6 +96,15 @@ def shared_palette(pictures: list[Runs], background: Rgb, count: int) -> tuple[N
     sample = np.repeat(colours, np.ceil(weights / weights.sum() * PALETTE_SAMPLES).astype(int), axis=0)
     common = Image.fromarray(sample[None]).quantize(count - 1).getpalette()
     palette = np.array([*background, *(common or [])], np.uint8).reshape(-1, 3)[:count]
+    # Median cut tints the shades of pale paper, so its colours are drawn to the large areas that they serve.
+    for _ in range(PALETTE_ROUNDS):
+        groups = KDTree(palette).query(colours)[1]
+        totals = np.bincount(groups, counts[used], len(palette))
+        sums = np.column_stack(
+            [np.bincount(groups, part * counts[used].astype(float), len(palette)) for part in colours.T]
+        )
+        serving = np.flatnonzero(totals[1:]) + 1
+        palette[serving] = np.round(sums[serving] / totals[serving, None])
     # Pillow's own look-up drops two bits of each channel, which bands the shading and shifts the background.
     nearest = np.zeros(1 << 24, np.uint8)
     nearest[used] = KDTree(palette).query(colours)[1]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 INTERVALS = {".gif": 80.0, ".mp4": 33.0}
 """Milliseconds between frames. A GIF pays dearly for each."""
+OPEN = np.radians(3)
 CREASED = np.radians(25)
 """A line of the pattern that has bent this far has left a mark."""
 
@@ -69,9 +70,11 @@ def steps_film(folded: Folded, view: View, suffix: str) -> Film:
 
 
 def first_creasings(folded: Folded) -> Ints:
-    """(E,) the frame in which each edge is first creased, or one past the last."""
-    bent = [abs(fold_angles(folded.mesh, positions)) > CREASED for positions in folded.states]
-    return np.asarray(np.argmax([*bent, np.ones_like(bent[0])], axis=0))
+    """(E,) the frame in which each edge sets out to be creased for the first time, or one past the last."""
+    angles = abs(np.array([fold_angles(folded.mesh, positions) for positions in folded.states]))
+    bent, frames = angles > CREASED, np.arange(len(angles))[:, None]
+    last_open = np.where((angles < OPEN) & (frames < bent.argmax(axis=0)), frames, 0).max(axis=0)
+    return np.where(bent.any(axis=0), last_open + 1, len(angles))
 
 
 def surface_at(folded: Folded, frame: int, creasings: Ints) -> Surface:
