@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QSizePolicy,
     QSlider,
-    QStyle,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -28,6 +27,7 @@ from creaselab_gui.fold.bars import Choice, flat_button
 from creaselab_gui.fold.glyphs import glyph
 from creaselab_gui.keys import SharedKeys
 from creaselab_gui.steps.cards import Cards
+from creaselab_gui.steps.scrubber import SLIDER_STEPS, Scrubber
 
 LAYERS = {
     "Top flap": 1,
@@ -38,8 +38,6 @@ LAYERS = {
     "All layers": "all",
 }
 WAYS = {"As drawn": None, "Valley": 1, "Mountain": -1, "Open flat": 0}
-SLIDER_STEPS = 100
-"""For each step."""
 PLAY_SIDE = 30
 TEXTS = {
     "bring": "Point to point",
@@ -140,34 +138,6 @@ class CreaseBar(QWidget):
         self.setVisible(is_selected or bool(groups))
 
 
-class Scrubber(QSlider):
-    """Has a tick at the end of each step, and goes straight to a click."""
-
-    def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, tickPosition=QSlider.TickPosition.TicksBelow)
-        self.setTickInterval(SLIDER_STEPS)
-        self.setPageStep(SLIDER_STEPS)
-        self.setSingleStep(SLIDER_STEPS // 10)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName("Time")
-        self.setToolTip("Drag to move the paper through the steps.")
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(True)
-            self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            knob = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
-            self.setValue(
-                round(self.maximum() * (event.position().x() - knob / 2) / max(self.width() - knob, 1))
-            )
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
-
-
 class Timeline(QWidget):
     def __init__(self, recorder: Recorder, buttons: Buttons) -> None:
         super().__init__()
@@ -199,6 +169,7 @@ class Timeline(QWidget):
                 self.slider.setValue(
                     math.floor(SLIDER_STEPS * (player.time if player.is_shown else recorder.chosen))
                 )
+        self.slider.show_reach(player.reach)
         self.progress.setText(progress_words(recorder))
         self._buttons["cancel"].setVisible(player.is_working)
         name, colour = "pause" if player.playing else "play", self.palette().buttonText().color()

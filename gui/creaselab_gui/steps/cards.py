@@ -219,6 +219,7 @@ class CardPainter(QStyledItemDelegate):
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         assert isinstance(editor, QLineEdit)
         if not editor.isModified():
+            editor.setStyleSheet("border: 2px solid palette(highlight); border-radius: 4px; padding: 2px;")
             editor.setText(index.data())
             editor.selectAll()
 

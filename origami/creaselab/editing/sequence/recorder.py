@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,15 +17,19 @@ from creaselab.editing.editor import Editor
 from creaselab.editing.sequence.hand import Hand, Tool
 from creaselab.editing.sequence.player import Player, plays_alike
 from creaselab.editing.sequence.survey import Colours, Fault, Picture, Survey
-from creaselab.editing.sequence.trials import Manner, Trial, Wish, cause_of, tried
+from creaselab.editing.sequence.trials import Manner, Trial, Wish, cause_of, glanced, tried
 from creaselab.editing.wording import sentence
 from creaselab.render.shot import Look
 from creaselab.sequence import timeline
 from creaselab.sequence.paper import Paper, in_degrees, runs_of
+from creaselab.sequence.states import Lying
 from creaselab.sequence.step import Move, name_of
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.selection import NOTHING
+
+RESTING_SECONDS = 0.04
+"""A fold is checked in full only once the pointer has kept still this long."""
 
 
 class Recorder:
@@ -161,13 +166,13 @@ class Recorder:
         if player.playing:
             player.pause()
         elif last:
-            time = player.time if player.is_shown else self.chosen
-            is_at_end = time >= last or (fault and self.chosen >= fault.number)
-            self.scrub(0 if is_at_end or not player.run else time, playing=True)
+            now = player.time if player.is_shown else self.chosen
+            is_at_end = now >= last or (fault and self.chosen >= fault.number)
+            self.scrub(0 if is_at_end or not player.run else now, playing=True)
 
-    def scrub(self, time: float, playing: bool = False) -> None:
+    def scrub(self, to: float, playing: bool = False) -> None:
         if self._design.steps:
-            self.player.go_to(self._design, min(max(time, 0), len(self._design.steps)), playing)
+            self.player.go_to(self._design, min(max(to, 0), len(self._design.steps)), playing)
             self.let_go()
 
     # The pointer on the model. `point` is in the viewer's plane, and `radius` is about ten pixels.
@@ -273,17 +278,26 @@ class Recorder:
         wish, trial = hand.wish(self.manner), self.trial
         self.let_go()
         if wish:
-            trial = trial if trial and trial.wish == wish else tried(self._design, self.chosen, wish)
+            if not (trial and trial.after and trial.wish == wish):
+                trial = tried(self._design, self.chosen, wish)
             if trial.after:
                 self._commit(trial.after, f"{wish.manner.technique.capitalize()} fold", self.chosen + 1)
             else:
                 self._refuse(trial.refusal)
 
     def _try(self) -> None:
-        wish, design, number = self.hand.wish(self.manner) if self.hand else None, self._design, self.chosen
-        if wish and wish != self._wished:
-            self._trier.ask(lambda: setattr(self, "_trial", tried(design, number, wish)))
-        self._wished = wish
+        hand, design, number, before = self.hand, self._design, self.chosen, self._wished
+        self._wished = wish = hand.wish(self.manner) if hand else None
+
+        def try_out(wish: Wish, lying: Lying) -> None:
+            self._trial = glanced(design, number, wish, lying)
+            self.wake()
+            time.sleep(RESTING_SECONDS)
+            if wish == self._wished:
+                self._trial = tried(design, number, wish)
+
+        if hand and wish and wish != before:
+            self._trier.ask(partial(try_out, wish, hand.picture.lying))
         self.wake()
 
     def _add(self, label: str, add: Callable[[Design], Design]) -> bool:

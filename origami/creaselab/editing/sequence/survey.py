@@ -28,6 +28,7 @@ class Picture:
     """(n, 2, 2) each as far as it goes straight."""
     creases: Floats
     """(m, 2, 2) those that lie open."""
+    lying: Lying
     is_face_on: bool
 
     @property
@@ -98,4 +99,4 @@ def picture_of(lying: Lying, creased: Bools, colours: Colours, orientation: Floa
     ]
     is_edge = (~paper.hinges & (paper.pattern.assignments != "J")) | (lying.angles != 0)
     edges, creases = (joined(sight.visible(each)[0]) / scale for each in (is_edge, creased & ~is_edge))
-    return Picture(fills, edges, creases, orientation is None)
+    return Picture(fills, edges, creases, lying, orientation is None)

@@ -10,12 +10,13 @@ import shapely
 from creaselab.design import Design
 from creaselab.flat.cells import Geometries
 from creaselab.sequence.course import StepError
-from creaselab.sequence.flaps import Layers
-from creaselab.sequence.states import progress_of
+from creaselab.sequence.flaps import Layers, divided
+from creaselab.sequence.states import Lying, progress_of
 from creaselab.sequence.step import Point, Segment, Technique
 from creaselab.sequence.timeline import inserted_by, segments_of
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.plane import mapped, reflection
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,20 @@ class Trial:
     """The same at the end of its way."""
     creases: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
     """(n, 2, 2) on the flat sheet."""
+
+
+def glanced(design: Design, number: int, wish: Wish, lying: Lying) -> Trial:
+    """Only the flap and its creases, which is quick however many steps came before. It has no `after`."""
+    manner, flap, tolerance = wish.manner, np.array(wish.flap), lying.paper.tolerance
+    try:
+        cut = divided(lying, np.array(wish.line), flap)
+        moving = cut.chosen(manner.layers, flap, lifted="reverse" not in manner.technique)
+    except InputError as error:
+        return Trial(design, number, wish, refusal=str(error))
+    lifted = _rings(cut.polygons[moving], tolerance)
+    is_mirrored = manner.angle == 180 if manner.takes_angle else "reverse" in manner.technique
+    landed = [mapped(ring, reflection(cut.line)) for ring in lifted if is_mirrored]
+    return Trial(design, number, wish, None, "", lifted, landed, cut.paper.segments[cut.hinges_of(moving)])
 
 
 def tried(design: Design, number: int, wish: Wish) -> Trial:
