@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QLocale, QObject, Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QStackedLayout, QVBoxLayout, QWidget
 
 from creaselab.editing.commands import Command
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from creaselab_gui.window import MainWindow
 
 REPORT_LINES = 3
+LETTER_LANDS = (QLocale.Country.UnitedStates, QLocale.Country.Canada, QLocale.Country.Mexico)
 
 
 class StepsPane(QWidget):
@@ -68,7 +69,7 @@ class StepsPane(QWidget):
                 "Writes the steps as numbered diagrams to print, in PDF or SVG.",
                 DIAGRAM_KINDS,
                 "-diagrams",
-                export_diagrams,
+                partial(export_diagrams, page="letter" if QLocale().territory() in LETTER_LANDS else "a4"),
             ),
             (
                 "motion",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from creaselab.diagrams.booklet import PageSize, check_diagram_path, save_diagrams
 from creaselab.editing.exporting import Export, Progress
 from creaselab.editing.sequence.recorder import Recorder
 from creaselab.editing.wording import sentence
@@ -23,13 +24,12 @@ MOTION_KINDS = {
 }
 
 
-def export_diagrams(recorder: Recorder, path: Path) -> Export:
-    from creaselab.diagrams.booklet import check_diagram_path, save_diagrams
-
+def export_diagrams(recorder: Recorder, path: Path, page: PageSize) -> Export:
     check_diagram_path(path)
     design = recorder.editor.design
     return Export(
-        [path], lambda drafts, _: save_diagrams(design, *drafts, view=design._appearance.shown_in(View()))
+        [path],
+        lambda drafts, _: save_diagrams(design, *drafts, page=page, view=design._appearance.shown_in(View())),
     )
 
 
