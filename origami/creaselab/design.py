@@ -232,3 +232,11 @@ class Design(FrozenArrays):
         from creaselab.sequence.timeline import with_steps
 
         return with_steps(self, steps)
+
+    def _refolded(self, pattern: Pattern) -> tuple[Design, str]:
+        """With the same lines folded otherwise. The steps follow, and the note says which changed."""
+        if not self.steps:
+            return replace(self, pattern=pattern), ""
+        from creaselab.sequence.attachment import after_edit
+
+        return after_edit(self, replace(self, pattern=pattern))

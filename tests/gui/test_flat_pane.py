@@ -127,6 +127,16 @@ def test_mend_flips_one_crease_and_selects_it(user):
     assert user.editor.design is roll
 
 
+@pytest.mark.parametrize("buttons", [("mend",), ("free", "assign")])
+def test_the_steps_follow_a_remedy_and_that_is_told(user, buttons):
+    steps = [creaselab.Step("fold", moves=[creaselab.Move([(x, 0), (x, 1)], 180)]) for x in (0.4, 0.6)]
+    user.open(creaselab.Design.blank().with_steps(steps))
+    for name in buttons:
+        user.push(name)
+    assert sorted(step.moves[0].angle for step in user.editor.design.steps) == [-180, 180]
+    assert "That changed step" in user.hands.window.notices.shown["remedy"].text
+
+
 def test_the_3d_view_and_its_export_show_the_state_that_was_left(user, wait_until):
     window = user.hands.window
     user.open(letter := strip([1.5, 2, 1.5], "VV"))

@@ -133,6 +133,28 @@ def test_reassigning_a_crease_changes_the_last_step_that_folds_it():
     assert_agrees(raised)
 
 
+def test_a_caption_that_nobody_wrote_follows_its_fold():
+    design = Design.blank().fold_along(SPINE, layers="all")
+    half, _ = edited(design, changes.SetAngle(lines(design, SPINE), math.pi / 2))
+    assert half.steps[0].caption == "Valley fold all layers to 90°."
+    pattern = design.pattern
+    mountain = replace(
+        pattern, assignments=np.char.replace(pattern.assignments, "V", "M"), angles=-pattern.angles
+    )
+    assert design._refolded(mountain)[0].steps[0].caption == "Mountain fold all layers."
+
+
+def test_mending_and_assigning_take_the_steps_along():
+    roll = Design.blank().add_lines([[(0.4, 0), (0.4, 1)], [(0.6, 0), (0.6, 1)]], "valley")
+    roll = roll.with_steps([Step("fold", moves=[Move([(x, 0), (x, 1)], 180)]) for x in (0.4, 0.6)])
+    pattern = roll.pattern
+    letters = np.where(pattern.assignments == "V", "U", pattern.assignments)
+    free = replace(roll, pattern=replace(pattern, assignments=letters, angles=0 * pattern.angles))
+    for design in (creaselab.layers(roll, mend=True).design, creaselab.layers(free).assigned()):
+        assert sorted(step.moves[0].angle for step in design.steps) == [-180, 180]
+        assert timeline.settled(design.pattern, design.steps) is design.pattern
+
+
 def test_a_moved_crease_takes_its_step_along():
     design, _ = edited(CARD, changes.Transform(lines(CARD, SPINE), shift(np.array([-0.1, 0]))[None], False))
     assert states(design)[1].locate(np.zeros(2)) == pytest.approx((0.8, 0, 0))

@@ -242,7 +242,8 @@ class FlatControls:
         if len(creases):
             freed = replace(pattern, assignments=letters, angles=angles)
             self._commit(replace(self.editor.design, pattern=freed), "Free the creases")
-        self.editor.say(f"Freed {counted(len(creases), 'crease')}.")
+        note = " The steps fold as before, until you assign M and V." if self.editor.design.steps else ""
+        self.editor.say(f"Freed {counted(len(creases), 'crease')}.{note}")
 
     def snap(self) -> None:
         def work(job: Job[Remedied]) -> None:
@@ -260,7 +261,11 @@ class FlatControls:
 
         def work(job: Job[Remedied]) -> None:
             mended = mend(job.design, time_limit=np.inf, progress=job.progress)
-            job.answer = Remedied(mended.design, mended.message, selection=Selection(mended.flipped))
+            design, note = job.design._refolded(mended.design.pattern)
+            design = design if len(mended.flipped) else job.design
+            job.answer = Remedied(
+                design, f"{mended.message} {note}".strip(), bool(note), Selection(mended.flipped)
+            )
 
         self._begin_remedy("Mend", work)
 
@@ -343,11 +348,13 @@ class FlatControls:
             self._wants_assignment = False
             self.editor.say(f"No choice of mountains and valleys works. {self.conflict.message}", failed=True)
         elif picture and not self.is_stale and picture.model.state == self.state:
-            self._wants_assignment, count = False, self.unassigned
+            self._wants_assignment, count, note = False, self.unassigned, ""
             if count:
-                assigned = picture.model.assigned().pattern
-                self._commit(replace(self.editor.design, pattern=assigned), "Assign mountains and valleys")
-            self.editor.say(f"Assigned {counted(count, 'crease')}.")
+                assigned, note = self.editor.design._refolded(picture.model.assigned().pattern)
+                self._commit(assigned, "Assign mountains and valleys")
+            self.editor.say(f"Assigned {counted(count, 'crease')}. {note}".strip())
+            if note:
+                self._warn(self.editor.message)
 
     def _begin_remedy(self, name: str, work: Callable[[Job[Remedied]], None]) -> None:
         if not self._remedying:

@@ -70,4 +70,4 @@ def mend(
         return Mended(design, np.flatnonzero(flipped))
     letters = np.where(flipped, np.where(pattern.assignments == "M", "V", "M"), pattern.assignments)
     mended = replace(pattern, assignments=letters, angles=np.where(flipped, -pattern.angles, pattern.angles))
-    return Mended(replace(design, pattern=mended), np.flatnonzero(flipped))
+    return Mended(design._refolded(mended)[0], np.flatnonzero(flipped))

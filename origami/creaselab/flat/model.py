@@ -95,7 +95,10 @@ class FlatModel:
         return tuple(self._solver.stacks(self._outcome, np.array([[x, y]], float), lambda: None)[1].tolist())
 
     def assigned(self) -> Design:
-        """The design with each free hinge as the mountain or valley that it is in this state."""
+        """The design with each free hinge as the mountain or valley that it is in this state.
+
+        The last step that folds such a crease folds it that way too.
+        """
         self._require_order()
         pattern = self.design.pattern
         free = np.flatnonzero(folds(pattern) & (pattern.assignments == "U"))
@@ -105,7 +108,7 @@ class FlatModel:
         valleys = (find_pairs(self.orders, faces) < 0) == self.front_up[faces[:, 0]]
         letters, angles = pattern.assignments.copy(), pattern.angles.copy()
         letters[free], angles[free] = np.where(valleys, "V", "M"), np.where(valleys, math.pi, -math.pi)
-        return replace(self.design, pattern=replace(pattern, assignments=letters, angles=angles))
+        return self.design._refolded(replace(pattern, assignments=letters, angles=angles))[0]
 
     def in_state(self, state: int, *, progress: Callable[[float], None] | None = None) -> FlatModel:
         """The same model in another state, from 1 to `states`. They must have been counted."""

@@ -12,6 +12,7 @@ import numpy as np
 from creaselab.design import Design
 from creaselab.sequence.course import edges_of
 from creaselab.sequence.paper import Paper, folded_to, in_degrees, runs_of
+from creaselab.sequence.recording import caption_after_change
 from creaselab.sequence.step import Move, Point, Segment, Step, Technique, as_segments, name_of
 from creaselab.sequence.timeline import final_angles
 from creaselab_mesh.arrays import Bools, Floats
@@ -129,7 +130,8 @@ def _refolded(paper: Paper, step: Step, edges: Bools) -> tuple[Step, Bools]:
     technique = (
         step.technique if not flipped.any() else OPPOSITES.get(step.technique) if flipped.all() else None
     )
-    return replace(step, moves=moves, technique=technique), edges & ~own
+    changed = replace(step, moves=moves, technique=technique)
+    return replace(changed, caption=caption_after_change(step, changed)), edges & ~own
 
 
 def _without(paper: Paper, segments: tuple[Segment, ...], edges: Bools) -> tuple[Segment, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -39,6 +40,7 @@ CAPTIONS = {
     "squash": "Squash fold",
     "petal": "Petal fold",
 }
+PLAIN_CAPTION = "Fold along the creases."
 
 
 def fold_along(
@@ -89,7 +91,7 @@ def move_creases(
     with _as_next_step(design, caption or ""):
         moves = all_of(Move, "the moves", moves)
         if caption is None:
-            caption = "Fold and unfold." if unfold else "Fold along the creases."
+            caption = "Fold and unfold." if unfold else PLAIN_CAPTION
         point = None if hold is None else as_point("hold", hold)
         if point is not None:
             states(design)[0].locate(np.array(point))
@@ -99,6 +101,19 @@ def move_creases(
 def locate(design: Design, point: ArrayLike) -> Point:
     x, y, _ = states(design)[-1].locate(np.array(as_point("the point", point))).tolist()
     return x, y
+
+
+def caption_after_change(before: Step, after: Step) -> str:
+    """A caption that `fold_along` wrote follows the fold, and a person's stays as it is."""
+    words = before.technique and CAPTIONS[before.technique]
+    if not (words and (own := re.fullmatch(rf"{words}( all layers)?( to [\d.]+°)?\.", before.caption))):
+        return before.caption
+    angles = {abs(move.angle) for move in after.moves}
+    if after.technique not in ("valley", "mountain"):
+        return before.caption if after.technique else PLAIN_CAPTION
+    if len(angles) > 1 or 0 in angles:
+        return PLAIN_CAPTION
+    return _caption(after.technique, "all" if own[1] else 1, angles.pop(), unfold=False)
 
 
 def _halfway(points: Floats, size: float) -> Floats:
