@@ -55,8 +55,9 @@ def grid_pairs(side):
         grid_pairs(16),
         np.column_stack([np.zeros(200, int), np.arange(200)]),
         np.transpose(np.triu_indices(90)),
+        np.transpose(np.triu_indices(200)),
     ],
-    ids=["grid", "star", "full"],
+    ids=["grid", "star", "full", "large but with no separator"],
 )
 def test_larger_patterns(build, pairs):
     check_against_dense(pairs.max() + 1, pairs, build, np.random.default_rng(0))

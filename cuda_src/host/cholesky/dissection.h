@@ -103,7 +103,7 @@ class Dissection {
         std::vector<int> parts[3];
         for (int v = 0; v < graph.size(); ++v) parts[int(sides[v])].push_back(v);
         const std::size_t separator = parts[LeastCut::band].size();
-        if (separator > std::min(parts[0].size(), parts[1].size())) return close(names, false);
+        if (separator >= std::min(parts[0].size(), parts[1].size())) return close(names, false);
         for (std::vector<int>& part : parts) {
             const bool is_separator = &part == parts + LeastCut::band;
             const Graph within = is_separator ? Graph() : graph.within(part);
