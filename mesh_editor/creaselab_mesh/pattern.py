@@ -32,6 +32,9 @@ class Pattern(FrozenArrays):
     """The counterclockwise loops, end to end. A loop passes twice along a loose end, and along the
     J edge that ties a hole or an island to the face around it."""
 
+    def __repr__(self) -> str:
+        return f"<Pattern: {len(self.vertices)} vertices, {len(self.edges)} edges, {self.face_count} faces>"
+
     @property
     def face_count(self) -> int:
         """How many faces there are, without listing them."""

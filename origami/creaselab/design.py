@@ -57,9 +57,9 @@ class Design(FrozenArrays):
     """The longer side of the sheet's bounding box, in metres."""
     title: str = ""
     author: str = ""
-    repairs: tuple[Repair, ...] = ()
+    repairs: tuple[Repair, ...] = field(default=(), repr=False)
     """What was mended or dropped when the design was read. Not saved."""
-    guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)), repr=False)
     """(n, 2, 2) auxiliary segments, in the pattern's coordinates. They neither fold nor divide faces."""
     pins: tuple[Pin, ...] = ()
     rigid: tuple[tuple[float, float], ...] = ()

@@ -245,6 +245,8 @@ def test_only_what_changed_is_solved_again(tmp_path, solved):
     out.write_bytes(whole[:-20])
     assert again() == [2]
     assert again() == []
+    journal.write_bytes(b"\xef\xbb\xbf" + journal.read_bytes().replace(b"\n", b"\r\n"))
+    assert again() == []
     out.write_bytes(whole[:20])
     assert again() == []
     write_patterns(folder, "a", "changed")

@@ -42,6 +42,16 @@ def test_info_as_text(run, sample, size, shown):
     assert f"{shown} mm (200 x 100 in the file), kami" in out
 
 
+def test_info_lists_the_steps(run, sample):
+    assert "Steps" not in run("info", sample)[1]
+    save(Design.blank().fold_onto((0, 0), (1, 0), caption="In\nhalf.").turn_over(caption=""), sample)
+    assert "Steps          2\n  1            In half.\n  2            turn\n" in run("info", sample)[1]
+    assert json.loads(run("info", sample, "--json")[1])["steps"] == [
+        {"number": 1, "kind": "fold", "caption": "In\nhalf."},
+        {"number": 2, "kind": "turn", "caption": ""},
+    ]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings_line_ends_and_a_wrong_suffix_change_nothing(run, sample, encoding):
     text = json.dumps(json.loads(sample.read_bytes()), indent=1, ensure_ascii=False).replace("\n", "\r\n")

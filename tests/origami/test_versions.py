@@ -23,9 +23,13 @@ def save_newer(path):
     return path
 
 
-@pytest.mark.parametrize("command", ["info", "check", "fold", "layers", "pose", "run", "edit", "steps"])
-def test_a_newer_design_gets_one_message(command, tmp_path, capsys):
-    assert main([command, str(path := save_newer(tmp_path / "a.fold"))]) == 2
+@pytest.mark.parametrize(
+    "words", ["info", "check", "fold", "layers", "snap", "convert b.svg", "pose", "run", "edit", "steps"]
+)
+def test_a_newer_design_gets_one_message(words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    command, *others = words.split()
+    assert main([command, str(path := save_newer(tmp_path / "a.fold")), *others]) == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert str(path) in message
     assert message.endswith(ADVICE.format("design"))
@@ -52,6 +56,13 @@ def test_a_newer_cache_is_kept_unless_the_run_restarts(tmp_path, capsys):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
     assert main([*words, "--restart"]) == 0
     assert creaselab.load_run(tmp_path).converged
+
+
+def test_a_newer_journal_is_kept(tmp_path):
+    (journal := tmp_path / "a.csv.journal").write_text(newer := '{"creaselab batch": 2}\nanything\n')
+    with pytest.raises(InputError, match=f"a.csv.journal: .*{ADVICE.format('journal')}"):
+        creaselab.batch(generate="miura", output=tmp_path / "a.csv", restart=True)
+    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(journal, newer)]
 
 
 @pytest.mark.parametrize("was_open", [False, True])

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from creaselab.formats.atomic import check_writable, writing
+from creaselab.formats.versions import JOURNAL
 from creaselab_mesh.errors import InputError
 
-VERSION = 1
-OPENING = b'{"creaselab batch": '
+FIRST_LINE = json.dumps({JOURNAL.key: JOURNAL.version}).encode() + b"\n"
 
 
 class Journal:
@@ -65,15 +65,16 @@ class Journal:
 
     def _read(self) -> None:
         self._file.seek(0)
-        data, first = self._file.readall(), OPENING + b"%d}\n" % VERSION
-        if first.startswith(data):
-            self._append(first[len(data) :])
+        data = self._file.readall()
+        if FIRST_LINE.startswith(data):
+            self._append(FIRST_LINE[len(data) :])
             return
-        if not data.startswith(first):
-            newer = "a newer creaselab wrote this; update it"
-            cause = newer if data.startswith(OPENING) else "this is no batch's journal; move it"
-            raise InputError(f"{self.path}: {cause}, or choose another name for the table")
-        for line in data.splitlines()[1:]:
+        first, *lines = data.splitlines()
+        try:
+            check_first_line(first)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}, or choose another name for the table") from None
+        for line in lines:
             try:
                 self._take(json.loads(line))
             except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
@@ -95,3 +96,11 @@ class Journal:
             while data:
                 data = data[self._file.write(data) :]
             os.fsync(self._file.fileno())
+
+
+def check_first_line(line: bytes) -> None:
+    try:
+        stated = {JOURNAL.key: json.loads(line.decode("utf-8-sig"))[JOURNAL.key]}
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise InputError("this is no batch's journal; move it") from None
+    JOURNAL.version_of(stated)

@@ -54,7 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--run", dest="as_scenes", action="store_true", help="run each design's scene instead of folding it")
     for name, is_switch in SHAPE_FLAGS.items():
-        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if is_switch else {"nargs": "+"}
+        how: dict[str, Any] = (
+            {"action": argparse.BooleanOptionalAction} if is_switch else {"nargs": "+", "metavar": "VALUE"}
+        )
         add(f"--{name}", dest=f"shape_{name}", help=argparse.SUPPRESS, **how)
     add = parser.add_argument_group("results").add_argument
     add("--plot", metavar="COLUMN", action="append", default=[], help="what OUT.png shows; may be repeated")

@@ -17,6 +17,7 @@ from creaselab.cli.inputs import (
     summarise_repairs,
 )
 from creaselab.design import Design
+from creaselab.formats.output_text import one_line
 from creaselab_mesh.repairs import LINE_NAMES
 
 
@@ -56,8 +57,20 @@ def facts_of(design: Design) -> dict[str, Any]:
             for letter in LINE_NAMES
             if (chosen := pattern.assignments == letter).any()
         },
+        "steps": listed_steps(design),
         "repairs": [asdict(repair) for repair in design.repairs],
     }
+
+
+def listed_steps(design: Design) -> list[dict[str, Any]]:
+    return [
+        {"number": number, "kind": step.kind, "caption": step.caption}
+        for number, step in enumerate(design.steps, 1)
+    ]
+
+
+def title_of(step: dict[str, Any]) -> str:
+    return one_line(step["caption"]) or str(step["kind"])
 
 
 def table_of(facts: dict[str, Any]) -> list[str]:
@@ -75,6 +88,8 @@ def table_of(facts: dict[str, Any]) -> list[str]:
             for letter, line in facts["lines"].items()
         },
         "Guides": f"{facts['guides']:,}" if facts["guides"] else "",
+        "Steps": f"{len(facts['steps']):,}" if facts["steps"] else "",
+        **{f"  {step['number']}": title_of(step) for step in facts["steps"]},
         "Repairs": f"{len(facts['repairs']):,}" if facts["repairs"] else "none",
     }
     return [f"{label:<15}{value}" for label, value in rows.items() if value]

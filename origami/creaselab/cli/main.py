@@ -16,7 +16,7 @@ COMMANDS = {
     "fold": "fold a crease pattern, and write the model or pictures of it",
     "steps": "play a design's folding steps, and write them as frames, a film or diagrams",
     "run": "assemble a scene of sheets and solids, load it, and write curves and frames",
-    "info": "counts, size, crease lengths, and what was repaired on reading",
+    "info": "counts, size, crease lengths, steps, and what was repaired on reading",
     "convert": "write a crease pattern in another format",
     "generate": "make a parametric crease pattern",
     "check": "whether each vertex of a crease pattern can fold flat",

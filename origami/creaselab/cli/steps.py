@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from creaselab.backends import Backend
 from creaselab.cli.fold import add_solid_argument, rows_of, solid_from
+from creaselab.cli.info import listed_steps, title_of
 from creaselab.cli.inputs import add_input_arguments, add_outputs_argument, load_design, printable
 from creaselab.cli.pictures import add_view_arguments, view_from
 from creaselab.cli.progress import progress_bar
@@ -18,7 +19,6 @@ from creaselab.design import Design
 from creaselab.diagrams.booklet import DIAGRAM_SUFFIXES, NO_STEPS, PAGE_SIZES, Booklet
 from creaselab.formats.atomic import write_files
 from creaselab.formats.models import STEP_WRITERS, model_writer_for
-from creaselab.formats.output_text import one_line
 from creaselab.sequence.states import progress_of
 from creaselab_mesh.errors import InputError
 
@@ -103,13 +103,11 @@ def facts_of(design: Design, playback: Playback | None) -> dict[str, Any]:
         )
     steps = [
         {
-            "number": index + 1,
-            "kind": step.kind,
-            "caption": step.caption,
+            **step,
             "folded": failed is None or index < failed,
             "frame": ends[index] if index < len(ends) else None,
         }
-        for index, step in enumerate(design.steps)
+        for index, step in enumerate(listed_steps(design))
     ]
     return {
         **facts,
@@ -123,7 +121,7 @@ def print_summary(facts: dict[str, Any], playback: Playback | None, outputs: lis
     steps = facts["steps"]
     for step in steps[: facts["failed_step"]]:
         verdict = "" if step["folded"] else " (can't be folded)"
-        print(printable(f"{step['number']:>4}  {one_line(step['caption']) or step['kind']}{verdict}"))
+        print(printable(f"{step['number']:>4}  {title_of(step)}{verdict}"))
     done = f"{sum(step['folded'] for step in steps):,} of {len(steps):,}"
     rows = {
         "Steps": f"{done} folded, in {facts['frames']:,} frames" if playback else f"{done} drawn, not played"

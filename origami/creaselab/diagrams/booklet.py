@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from creaselab.design import Design
 from creaselab.formats.atomic import check_writable, write_files
+from creaselab.formats.patterns import as_design
 from creaselab.render.view import View
 from creaselab_mesh.errors import InputError
 
@@ -27,7 +28,10 @@ NO_STEPS = (
 
 
 def save_diagrams(
-    design: Design, *paths: str | os.PathLike[str], page: PageSize = "a4", view: View | None = None
+    design: Design | str | os.PathLike[str],
+    *paths: str | os.PathLike[str],
+    page: PageSize = "a4",
+    view: View | None = None,
 ) -> tuple[str, ...]:
     """Writes numbered diagrams of a design's steps as .svg or .pdf, without playing them. Returns warnings.
 
@@ -37,7 +41,7 @@ def save_diagrams(
     files = list(map(Path, paths))
     for path in files:
         check_diagram_path(path)
-    booklet = Booklet(design, page, view or View())
+    booklet = Booklet(as_design(design, "save_diagrams"), page, view or View())
     write_files({path: booklet.encoded(path.suffix.lower()) for path in files})
     return (*filter(None, [booklet.failure]), *booklet.warnings(files))
 

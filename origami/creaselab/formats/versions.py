@@ -61,3 +61,5 @@ DESIGN = OwnFormat("design", "creaselab:version")
 SCENE = OwnFormat("scene", "version")
 CACHE = OwnFormat("cache", "format")
 """Its upgrades are of the index. A change to what a frame holds also needs `cache.read_arrays` to fill in."""
+JOURNAL = OwnFormat("journal", "creaselab batch")
+"""Its first line states it. After any update cases are solved again, so only headers and models last."""

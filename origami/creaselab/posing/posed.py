@@ -99,7 +99,7 @@ class Player:
 class Posed(FrozenArrays):
     """What `pose` returns for a rigged mesh. Places are in the file's world space and unit, with y up."""
 
-    positions: Floats
+    positions: Floats = field(repr=False)
     """(N, 3) at `time`, in the file's order of vertices."""
     time: float
     """s"""
