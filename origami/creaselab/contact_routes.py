@@ -22,6 +22,7 @@ from creaselab_lattice.measure import count_crossings, measure
 ENOUGH = 0.93
 """Of what was asked. Thickness stops every fold a little short."""
 BLOCKS_SHOWN = 2
+ADVICE = "record the design's steps and play those, or fold it without contact"
 TRIAL_FRACTION, TRIAL_ITERATIONS = 0.8, 120
 
 
@@ -50,6 +51,7 @@ def fold_with_contact(
     If the first route fails, the other is tried. `refine` is for the layer order's own lattice.
     """
     # Only this route needs the layer solver, which takes a while to import.
+    from creaselab.stacked.flaps import partly_folded
     from creaselab.stacked.route import by_layers, why_not_by_layers, with_room
 
     told = progress and never_falling(progress)
@@ -57,19 +59,21 @@ def fold_with_contact(
     def forward() -> Routed:
         return judged(ContactFolder(device, sheet, told).frames(fractions), "forward")
 
-    def forward_to_flat() -> Routed:
+    def forward_with_room() -> Routed:
         routed = forward()
+        if partly_folded(design.pattern).any():
+            return routed
         return routed._replace(frames=[*routed.frames[:-1], with_room(routed.frames[-1])])
 
     if refusal := why_not_by_layers(design, sheet, fractions[-1]):
         return with_note(forward(), refusal)
-    first = None if likely_to_jam(device, sheet, fractions, told) else forward_to_flat()
+    first = None if likely_to_jam(device, sheet, fractions, told) else forward_with_room()
     if first and not first.frames[-1].trouble:
         return first
-    built = by_layers(design, sheet, fractions, 1 / max(refine, 1), told)
+    built = by_layers(device, design, sheet, fractions, 1 / max(refine, 1), told)
     if built.frames:
         return judged(built.frames, "layer-order")
-    return with_note(first or forward_to_flat(), built.trouble)
+    return with_note(first or forward_with_room(), built.trouble)
 
 
 def likely_to_jam(
@@ -115,7 +119,7 @@ def with_note(routed: Routed, refusal: str) -> Routed:
     *earlier, last = routed.frames
     if not last.trouble:
         return routed
-    trouble = f"{last.trouble}; the layer-order route is no help: {refusal}"
+    trouble = f"{last.trouble}; the layer-order route is no help: {refusal}; {ADVICE}"
     return routed._replace(frames=[*earlier, replace(last, trouble=trouble)])
 
 

@@ -5,18 +5,20 @@ import numpy as np
 import pytest
 import shapely
 from scipy.optimize import minimize
+from scipy.spatial.distance import pdist
 
 import creaselab
 from creaselab.cli.main import main
 from creaselab.folding import sheet_of
 from creaselab.formats.models.stl import FACET, HEADER_BYTES
-from creaselab.stacked import building, meshing
+from creaselab.stacked import building, meshing, route
 from creaselab.stacked.flattened import Flattened
 from creaselab.stacked.heights import Rooms
 from creaselab.stacked.plan import Plan, drawn_back
 from creaselab.stacked.programme import Limits, Rows, Springs, minimise
 from creaselab.stacked.route import by_layers, with_room
 from creaselab_kernels._overlay import Overlay
+from creaselab_kernels.cpu import Cpu
 from creaselab_lattice.contact.sheets import paper_contact
 from creaselab_lattice.measure import count_crossings, measure, triangle_strains
 from exact import intersections
@@ -105,7 +107,7 @@ def test_its_gaps_survive_stl(crane, tmp_path):
 
 def test_a_barrier_can_carry_on_from_it():
     design = flat_crane()
-    (frame,) = by_layers(design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).frames
+    (frame,) = by_layers(Cpu(), design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).frames
     assert paper_contact(frame.sheet).touches(frame.state.positions).gaps.min() > 0
     lattice = frame.sheet.lattice
     assert abs(frame.state.angles - lattice.target_angles).max() < np.pi / 4
@@ -155,6 +157,52 @@ def test_a_negative_percent_gives_the_mirror_image():
     assert back.report.reached == pytest.approx(front.report.reached)
 
 
+def test_a_crane_spreads_its_wings():
+    design = creaselab.generate("crane")
+    model = creaselab.fold(design, contact=True, refine=0)
+    report = model.report
+    assert (report.converged, report.route, report.wrong_way) == (True, "layer-order", 0)
+    assert report.strain_max < 0.02
+    assert intersections(model.positions, as_one(model.triangles, report.touches)) == 0
+    # The corners of the sheet are the tips of the wings, the head and the tail.
+    corners = np.argsort(abs(model.flat - model.flat.mean(axis=0)).sum(axis=1))[-4:]
+    exact = creaselab.fold(design, refine=0)
+    same = np.linalg.norm(exact.flat - model.flat[corners, None], axis=2).argmin(axis=1)
+    assert pdist(model.positions[corners]) == pytest.approx(pdist(exact.positions[same]), rel=0.05)
+
+
+def with_angles(design, *degrees):
+    """For the creases of a strip, from its left."""
+    pattern, angles = design.pattern, design.pattern.angles.copy()
+    creases = np.flatnonzero(np.isin(pattern.assignments, ("M", "V")))
+    creases = creases[pattern.vertices[pattern.edges[creases, 0], 0].argsort()]
+    angles[creases] = np.sign(angles[creases]) * np.radians(degrees)
+    return replace(design, pattern=replace(pattern, angles=angles))
+
+
+def built_with_a_flap(letters, degrees=90):
+    """A pleat, whose outer layer has a flap that sticks out over the others."""
+    design = with_angles(strip([3, 3, 1, 1], letters), 180, 180, degrees)
+    return by_layers(Cpu(), design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None)
+
+
+def test_a_flap_turns_away_from_the_stack_but_not_into_it():
+    (frame,) = built_with_a_flap("VMV").frames
+    start, tip = frame.state.positions[np.argsort(frame.sheet.mesh.points @ (1, 1e-3))[[0, -1]]]
+    assert np.linalg.norm(tip - start) == pytest.approx(np.sqrt(3) * 0.15 / 8, rel=0.05)
+    assert built_with_a_flap("VMM") == (
+        [],
+        "no order of the layers was found that leaves the flaps free to turn",
+    )
+
+
+def test_a_flap_that_is_blocked_is_named(monkeypatch):
+    monkeypatch.setattr(route, "freeing_orders", lambda *_: np.empty((0, 2), int))
+    built = built_with_a_flap("VMM", 150)
+    assert built.frames == []
+    assert built.trouble.startswith("the flap at (7, ")
+
+
 def test_a_stack_that_is_too_thick_says_so(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(building, "GAP", 3e-3)
     creaselab.save(halved_four_times(), tmp_path / "strip.fold")
@@ -167,7 +215,7 @@ def test_a_stack_that_is_too_thick_says_so(tmp_path, capsys, monkeypatch):
 def test_a_model_with_crossings_is_never_handed_on(monkeypatch):
     design, honest = strip([2, 1, 1], "VV"), building.lifted
     monkeypatch.setattr(building, "lifted", lambda *given: honest(*given) * np.resize([1, -1], len(given[1])))
-    built = by_layers(design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None)
+    built = by_layers(Cpu(), design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None)
     assert built.frames == []
     assert "no way was found to part the layers at (" in built.trouble
 
@@ -181,7 +229,7 @@ def test_a_blocked_fold_says_why_the_layer_order_is_no_help(percent, cause):
 
 def test_any_flat_model_is_held_to_the_same_room():
     design = strip([3, 1, 1, 1], "VVV")
-    (frame,) = by_layers(design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).frames
+    (frame,) = by_layers(Cpu(), design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).frames
     squashed = replace(frame.state, positions=frame.state.positions * (1, 1, 0.01))
     assert with_room(frame).trouble == ""
     assert "pressed flat" in with_room(replace(frame, state=squashed)).trouble
@@ -190,7 +238,7 @@ def test_any_flat_model_is_held_to_the_same_room():
 def test_a_model_too_large_to_build_is_refused(monkeypatch):
     monkeypatch.setattr(meshing, "MOST_PAIRS", 10)
     design = creaselab.generate("frog-base")
-    assert "too many" in by_layers(design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).trouble
+    assert "too many" in by_layers(Cpu(), design, sheet_of(design, 0, "triangle"), [1.0], 1.0, None).trouble
 
 
 def test_unassigned_creases_fold_flat():

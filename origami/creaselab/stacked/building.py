@@ -15,6 +15,7 @@ from creaselab.stacked.plan import Plan, drawn_back
 from creaselab.stacked.programme import Rows
 from creaselab_kernels._crossings import count_crossings
 from creaselab_kernels._overlay import Overlay
+from creaselab_lattice.material import Material
 from creaselab_lattice.measure import triangle_normals, triangle_strains
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
@@ -57,9 +58,8 @@ class Stack:
 def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack:
     """`spacing` is the length of the longer lattice edges, as a share of the sheet's size."""
     design, material = model.design, model.design.material
-    flat = Flattened.of(model, matching_mesh(model._solver.reflection, design.sheet_size, spacing))
-    allowance = float(np.clip(STRAIN_ALLOWANCE * material.strain_limit, LEAST_ALLOWANCE, MOST_ALLOWANCE))
-    room = GAP_MARGIN * GAP * flat.mesh.diagonal / flat.size
+    flat = Flattened.of(model, matching_mesh(model._reflection, design.sheet_size, spacing))
+    allowance, room = allowance_of(material), GAP_MARGIN * GAP * flat.mesh.diagonal / flat.size
     aims, plan = Aims(room, material.thickness / flat.size, USUAL_SHARE * allowance), Plan.of(flat)
     best, pressed = None, False
     for _ in range(MOST_ATTEMPTS):
@@ -80,6 +80,11 @@ def stacked(model: FlatModel, spacing: float, poll: Callable[[], None]) -> Stack
         if too_tight:
             aims, pressed = pressed_for_room(aims, stack, allowance), True
     return best or stack
+
+
+def allowance_of(material: Material) -> float:
+    """The most strain that a model may have."""
+    return float(np.clip(STRAIN_ALLOWANCE * material.strain_limit, LEAST_ALLOWANCE, MOST_ALLOWANCE))
 
 
 def pressed_for_room(aims: Aims, stack: Stack, allowance: float) -> Aims:

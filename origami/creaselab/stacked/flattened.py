@@ -39,9 +39,9 @@ class Flattened:
 
     @staticmethod
     def of(model: FlatModel, mesh: Triangulation) -> Flattened:
-        pattern, solver = model.design.pattern, model._solver
+        pattern = model.design.pattern
         sheet = mesh.points[mesh.triangles] / mesh.scale + mesh.origin
-        corners = (solver.reflection.moved(sheet, mesh.pattern_faces[:, None]) - mesh.origin) / pattern.size
+        corners = (model._reflection.moved(sheet, mesh.pattern_faces[:, None]) - mesh.origin) / pattern.size
         orders = np.zeros((pattern.face_count, pattern.face_count), np.int8)
         orders[tuple(model.orders.T)] = 1
         return Flattened(
@@ -49,7 +49,7 @@ class Flattened:
             pattern.size * mesh.scale,
             corners,
             orders - orders.T,
-            float(np.clip(solver.tolerance, *NOISES)),
+            float(np.clip(model._tolerance, *NOISES)),
             np.arange(len(mesh.points)),
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +12,21 @@ import numpy as np
 from creaselab.design import Design
 from creaselab.flat.layering import fold_flat
 from creaselab.stacked.building import GAP, TIGHT_SHARE, stacked
+from creaselab.stacked.flaps import freeing_orders, partly_folded, with_flaps_open
 from creaselab.stacked.meshing import TooIntricateError
+from creaselab.stacked.turning import state_of, with_flaps_turned
+from creaselab_kernels.device import Device
 from creaselab_lattice.contact.sheets import parted
 from creaselab_lattice.folding.by_equilibrium import Tally
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.holds import Holds
 from creaselab_lattice.lattice import TRUE_BENDING, State
 from creaselab_lattice.measure import fold_angles_towards, triangle_normals
-from creaselab_mesh.pattern import find_pairs
 
 TYPICAL_ITERATIONS = 50
 SEARCH_SECONDS = 20.0
+MOST_FLAPS = 0.5
+"""The share of the creases' length that may stop short of flat."""
 FIRMNESS = 1e4
 """For a solver that carries on from the model: about what keeps a thick stack in shape."""
 
@@ -33,11 +38,11 @@ class Built(NamedTuple):
 
 
 def why_not_by_layers(design: Design, sheet: Sheet, fraction: float) -> str:
-    """Empty if the fold asks for nothing but a flat model."""
+    """Empty if the fold asks for nothing but a flat model, and perhaps some flaps that stand out from it."""
     pattern = design.pattern
-    driven = (pattern.assignments == "M") | (pattern.assignments == "V")
-    if not driven.any() or not np.allclose(abs(pattern.angles[driven]), np.pi):
-        return "not every crease folds flat"
+    lengths = pattern.edge_lengths * np.isin(pattern.assignments, ("M", "V"))
+    if lengths @ partly_folded(pattern) >= MOST_FLAPS * lengths.sum():
+        return "too few of the creases fold flat"
     if sheet.holds != Holds() or sheet.seams:
         return "pins, rigid faces and stitches can't be built in"
     return "" if abs(fraction) == 1 else "it builds only the finished model, at 100%"
@@ -66,27 +71,46 @@ def with_room(frame: Frame) -> Frame:
 
 
 def by_layers(
-    design: Design, sheet: Sheet, fractions: Sequence[float], spacing: float, progress: Progress | None
+    device: Device,
+    design: Design,
+    sheet: Sheet,
+    fractions: Sequence[float],
+    spacing: float,
+    progress: Progress | None,
 ) -> Built:
     """The finished model, after the flat sheet if there are several fractions. No way between is known."""
-    tally = Tally(progress, expected=TYPICAL_ITERATIONS)
-    model = fold_flat(design, time_limit=SEARCH_SECONDS, progress=progress and (lambda _: progress(0.0)))
+    has_flaps = bool(partly_folded(design.pattern).any())
+    tally = Tally(progress, expected=TYPICAL_ITERATIONS * (1 + has_flaps))
+    search = partial(
+        fold_flat,
+        with_flaps_open(design),
+        time_limit=SEARCH_SECONDS,
+        progress=progress and (lambda _: progress(0.0)),
+    )
+    model = search()
     if not model.foldable:
         cause = model.conflict.message if model.conflict else "The search for one reached its time limit."
-        return Built([], f"the layers have no order. {cause.rstrip('.')}")
+        opened = "with the creases that don't fold flat left open, " * has_flaps
+        return Built([], f"{opened}the layers have no order. {cause.rstrip('.')}")
+    if has_flaps:
+        model = search(fixed=freeing_orders(design.pattern, model), explain=False)
+        if not model.foldable:
+            return Built([], "no order of the layers was found that leaves the flaps free to turn")
     try:
         stack = stacked(model, spacing, tally.count)
     except TooIntricateError as error:
         return Built([], str(error))
     if stack.crossed:
         return Built([], stack.trouble)
+    if has_flaps:
+        turned = with_flaps_turned(device, design, stack, tally.count)
+        if turned.trouble:
+            return Built([], turned.trouble)
+        stack = replace(turned, trouble=stack.trouble)
 
     sheet, fraction = sheet.on(stack.mesh), fractions[-1]
     positions = stack.positions * (1, 1, fraction)
-    hinges = find_pairs(np.sort(stack.mesh.edges, axis=1), np.sort(sheet.lattice.hinge_ends, axis=1))
-    state = State(
-        positions, np.zeros_like(positions), fold_angles_towards(stack.mesh, positions, fraction)[hinges]
-    )
+    state = state_of(sheet, positions, fold_angles_towards(stack.mesh, positions, fraction))
     flat = Frame(sheet, replace(State.at_rest(sheet.lattice), positions=parted(sheet)), 0.0, TRUE_BENDING, 0)
     firmness = min(FIRMNESS, sheet.lattice.full_firmness)
     last = Frame(sheet.touching(stack.touches), state, fraction, firmness, tally.done, stack.trouble)
