@@ -91,7 +91,7 @@ def test_a_kernel_is_compiled_once_for_each_set_of_terms(install_driver, monkeyp
     for lattice in (paper, miura(3), replace(paper, terms=paper.terms[:1])):
         moving(loader.shared_gpu(), [lattice])
     assert [each.terms for each in compiled if each.kernel == "verlet_step"] == [
-        ("LinearSpring", "Membrane", "VertexArmSpring"),
+        ("LinearSpring", "Membrane", "Bundle"),
         ("LinearSpring",),
     ]
     assert [each.terms for each in compiled if each.kernel == "survey"] == [()]
