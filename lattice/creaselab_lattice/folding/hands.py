@@ -102,7 +102,7 @@ class CarefulHands(Hands):
     def blocks(self, state: State, earlier: State) -> tuple[Block, ...]:
         """Where paper presses hardest on paper, but for places that touched in the `earlier` state."""
         now, then = (self._contact.touches(each.positions) for each in (state, earlier))
-        pressed = np.zeros((len(self.mesh.points),) * 2, bool)
-        pressed[then.corners[:, :, None], then.corners[:, None]] = True
-        new = ~pressed[now.corners[:, :, None], now.corners[:, None]].all(axis=(1, 2))
+        count = np.int64(len(self.mesh.points))
+        pairs, known = (each.corners[:, :, None] * count + each.corners[:, None] for each in (now, then))
+        new = ~np.isin(pairs, known).all(axis=(1, 2))
         return blocks(self.mesh, now._replace(forces=now.forces * new) if new.any() else now)

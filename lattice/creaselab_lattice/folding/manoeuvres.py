@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from creaselab_lattice.folding.hands import CarefulHands, Hands
 from creaselab_lattice.lattice import State
+from creaselab_lattice.measure import count_crossings
 from creaselab_mesh.arrays import Bools, Floats, FrozenArrays
 
 STRIDE = 0.25
@@ -32,8 +33,10 @@ THERE, NEAR, LAGGING, LOST = 0.02, 0.2, 0.3, 1.0
 """Radians between a hinge and where it should be."""
 HEADWAY, PATIENCE, MOST_STRIDES = 0.1, 2, 150
 STRAIN_ON_THE_WAY, STRAIN_AT_REST = 0.025, 0.012
-WORST_MISS = math.radians(30)
-"""A step has been folded if no crease ends further than this from its angle."""
+GOOD_MISS, WORST_MISS = math.radians(15), math.radians(30)
+"""Of the worst crease. Within the second a step has been folded, and within the first no more is tried."""
+BRUSHING_MISS = math.radians(5)
+"""The most that is let pass where the goal itself has paper through paper."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,44 +84,50 @@ class Folder:
         self._careful, self._careless = careful, careless
 
     def perform(self, state: State, manoeuvre: Manoeuvre) -> Attempt:
-        """The first attempt that gets there, or else the one that got furthest."""
-        failures = []
-        for attempt in self._attempts(state, manoeuvre):
-            if attempt.is_done:
+        """The first attempt that is good, or else the best."""
+        attempts, made = self._attempts(state, manoeuvre), []
+        if manoeuvre.shape is not None and count_crossings(self._careful.mesh, manoeuvre.shape):
+            # More force would only crumple the faces until the creases seemed right.
+            attempt = next(attempts)
+            return attempt if attempt.miss <= BRUSHING_MISS else attempt._replace(miss=math.inf)
+        for attempt in attempts:
+            if attempt.miss <= GOOD_MISS:
                 return attempt
-            failures.append(attempt)
-        return max(failures, key=lambda attempt: attempt.reached)
+            made.append(attempt)
+        best = min(made, key=lambda attempt: attempt.miss)
+        return best if best.is_done else max(made, key=lambda attempt: attempt.reached)
 
     def _attempts(self, state: State, manoeuvre: Manoeuvre) -> Iterator[Attempt]:
         self._careful.trail.clear()
         if manoeuvre.shape is None:
             yield self._compromise(state, manoeuvre)
             return
-        grips = np.where(manoeuvre.on_spine, LOOSE_GRIP, manoeuvre.grips)
-        yielding = np.minimum(grips, LOOSE_GRIP)
-        if manoeuvre.reversed.any():
-            for others in (grips, yielding):
-                yield self._finish(self._led(self._opened(state, manoeuvre, others), manoeuvre), manoeuvre)
-        else:
-            yield self._finish(self._led(state, manoeuvre), manoeuvre)
-            yield self._finish(self._led(state, replace(manoeuvre, grips=PINCH * manoeuvre.grips)), manoeuvre)
-        for others in (grips, yielding):
-            pulled = last(pull(self._careful, state, manoeuvre.goal, manoeuvre.moved, others), state)
-            yield self._finish(pulled, manoeuvre)
+        usual, moved = manoeuvre.grips, manoeuvre.moved
+        giving = np.where(manoeuvre.creases & ~moved, LOOSE_GRIP, usual)
+        # A flap that is tucked in has to lift what covers it, so the creases that are not moved may give way.
+        for grips in (usual, PINCH * usual, giving):
+            start = state
+            if manoeuvre.reversed.any():
+                start = self._opened(state, manoeuvre, np.where(manoeuvre.on_spine, LOOSE_GRIP, grips))
+            yield self._finish(self._led(start, manoeuvre, grips), manoeuvre)
+        for grips in (giving, np.minimum(giving, LOOSE_GRIP)):
+            yield self._finish(
+                last(pull(self._careful, state, manoeuvre.goal, moved, grips), state), manoeuvre
+            )
 
     def _opened(self, state: State, manoeuvre: Manoeuvre, grips: Floats) -> State:
         """A crease can only be turned inside out while it lies flat."""
         flat = np.where(manoeuvre.reversed, 0.0, manoeuvre.before)
         return last(pull(self._careful, state, flat, manoeuvre.reversed, grips, NEAR / 2), state)
 
-    def _led(self, state: State, manoeuvre: Manoeuvre) -> State:
+    def _led(self, state: State, manoeuvre: Manoeuvre, grips: Floats) -> State:
         """Along the way by which the goal would unfold to this state."""
         assert manoeuvre.shape is not None
         end = State(manoeuvre.shape, state.velocities, manoeuvre.goal)
         changing = manoeuvre.moved | (np.abs(state.angles - manoeuvre.goal) > LAGGING)
         back = pull(self._careless, end, state.angles, changing, PLANNING_GRIP * manoeuvre.grips, NEAR / 2)
         way = spaced([end.angles, *(each.angles for each in back), state.angles])[::-1]
-        return follow(self._careful, state, way, manoeuvre.grips)
+        return follow(self._careful, state, way, grips)
 
     def _compromise(self, state: State, manoeuvre: Manoeuvre) -> Attempt:
         """Where no sheet can take the angles, the goal is as near as one without contact gets."""
