@@ -1,6 +1,6 @@
 """How well recorded steps play: ./run python benchmarks/steps.py CORPUS
 
-It plays the examples, and then random models. Every figure of a shape comes from a written .fold file, through
+It plays the examples, and then random models. Every figure of a shape comes from a written .fold file, by
 CORPUS/../tools/measure_fold.py. Times are CPU seconds. Exits with 1 if an example misses a target.
 """
 
@@ -25,7 +25,7 @@ from verdicts import Verdict, conclude
 EXAMPLES = Path(__file__).parent.parent / "examples"
 STRAIN_AT_ENDS, STRAIN_BETWEEN, LONGEST_MOVE = 0.02, 0.05, 0.1
 SIMPLE, REVERSE = ("valley", "mountain"), ("inside reverse", "outside reverse")
-RANDOM_STEPS, MOST_DRAWS = 4, 400
+RANDOM_STEPS, MOST_DRAWS = 5, 400
 
 
 class Row(NamedTuple):
@@ -74,7 +74,7 @@ def played(name: str, design: Design, tool: dict[str, Any]) -> Row:
 
 
 def random_model(seed: int, techniques: Sequence[str]) -> Design:
-    """Half a square, folded by bringing random points of the model together. Refused folds are drawn again."""
+    """Half a square, folded by bringing random points of the model together. A refused fold is skipped."""
     random, design = np.random.default_rng(seed), Design.blank().fold_onto((0, 0), (1, 1))
     for _ in range(MOST_DRAWS):
         if len(design.steps) > RANDOM_STEPS:

@@ -53,4 +53,4 @@ class Report:
     blocked: tuple[tuple[float, float, float, float], ...] = ()
     """Where paper stopped the fold, worst first: x and y of two points of the pattern that press together."""
     touches: tuple[tuple[int, int], ...] = ()
-    """Pairs of lattice vertices that the layer-order route leaves in one place: tips that can't be parted."""
+    """Pairs of lattice vertices that the layer-order route or `steps` leaves in one place: nested tips."""

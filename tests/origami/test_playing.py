@@ -45,6 +45,16 @@ def place(played, frame, point):
     return weights[best] @ played.frames[frame][played.triangles[best]] / scale + (*centre, 0)
 
 
+def shared_places(positions):
+    return len(positions) - len(np.unique(positions, axis=0))
+
+
+def exact_crossings(played, frame):
+    """Corners in the very same place are one vertex, so to meet there is not to cross."""
+    places, numbers = np.unique(played.frames[frame], axis=0, return_inverse=True)
+    return intersections(places, numbers.ravel()[played.triangles])
+
+
 def assert_is_paper(played):
     assert (played.failed, played.report.reason) == (None, "")
     assert len(played.ends) == len(played.design.steps)
@@ -56,7 +66,7 @@ def assert_is_paper(played):
     edges = np.unique(np.sort(sides_of(played.triangles)), axis=0)
     assert not any(count_crossings(frame, played.triangles, edges, 1e-12) for frame in played.frames)
     for frame in ((played.ends[-2] + played.ends[-1]) // 2, -1):
-        assert intersections(played.frames[frame], played.triangles) == 0
+        assert exact_crossings(played, frame) == 0
 
 
 def assert_ends_as_recorded(played, tolerance):
@@ -167,3 +177,31 @@ def test_each_frame_is_told_as_it_comes():
 def test_a_design_without_steps_is_refused():
     with pytest.raises(creaselab.InputError, match="has no steps"):
         creaselab.steps(SHEET)
+
+
+def halved(times):
+    design = SHEET
+    for number in range(times):
+        width, height = 0.5 ** ((number + 1) // 2), 0.5 ** (number // 2)
+        design = design.fold_onto((width, height), (width, 0) if number % 2 else (0, height), layers="all")
+    return design
+
+
+def test_corners_that_are_shut_inside_one_another_are_joined_and_fold_on():
+    played = creaselab.steps(halved(5))
+    assert played.failed is None
+    assert strains(played).max() < 0.05
+    assert_ends_as_recorded(played, 0.03)
+    assert shared_places(played.positions) == len(played.report.touches) > 0
+    assert exact_crossings(played, -1) == 0
+
+
+def test_corners_are_not_joined_if_a_later_step_parts_them():
+    design = halved(4)
+    again = [
+        replace(step, moves=(Move(sum((m.segments for m in step.moves), ()), 0),)) for step in design.steps
+    ]
+    played = creaselab.steps(replace(design, steps=(*design.steps[:3], *again[2::-1])))
+    assert played.failed is None
+    assert not any(map(shared_places, played.frames))
+    assert np.linalg.svd(played.positions - played.positions.mean(axis=0), compute_uv=False)[2] < 0.01

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from creaselab_kernels.device import Device
-from creaselab_lattice.contact.drag import DraggedContact
+from creaselab_lattice.contact.nests import Nests
 from creaselab_lattice.contact.sheets import Block, blocks, partings
 from creaselab_lattice.contact.surface import Surface
 from creaselab_lattice.lattice import Drive, Lattice, State
@@ -19,7 +19,7 @@ from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.solvers.guarded import GuardedEquilibrium
 from creaselab_lattice.terms.hinges import springs_on
 from creaselab_lattice.triangulation import Triangulation
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 
 THICKNESS = 3e-5
 """Of the sheet's diagonal. Creases have no width, so thicker layers would strain those that wrap them."""
@@ -57,7 +57,7 @@ class Hands:
         self._solver.rewrite(self._lattice(angles, grips))
         known, start = len(self.trail), state
         while True:
-            state = self._solver.relax(start, Drive(1.0, self._firmness), TOLERANCE, ITERATIONS).state
+            state = self._relaxed(start)
             worst = self._strain(state.positions)
             if worst <= strain or self._firmness >= MOST_FIRMNESS:
                 break
@@ -69,6 +69,9 @@ class Hands:
         if worst < strain / FIRMER:
             self._firmness = max(FIRMNESS, self._firmness / SOFTER)
         return state
+
+    def _relaxed(self, state: State) -> State:
+        return self._solver.relax(state, Drive(1.0, self._firmness), TOLERANCE, ITERATIONS).state
 
     def _strain(self, positions: Floats) -> float:
         return float(triangle_strains(self.mesh, positions).max())
@@ -96,12 +99,33 @@ class CarefulHands(Hands):
         surface = Surface.of(mesh.points + partings(mesh, thickness), mesh.triangles, thickness)
         surface = replace(surface, thickness=np.where(lattice.on_boundary, 1, PUFF) * thickness)
         self.flat = replace(State.at_rest(lattice), positions=surface.rest)
-        self._contact = DraggedContact(surface, lattice, BARRIER * lattice.stiffness * lattice.radius)
-        return GuardedEquilibrium(device, lattice, self._contact, on_iteration, self.trail.append)
+        self.together: Ints = np.arange(len(mesh.points))
+        """(N,) vertices with the same number never part again, so they may be joined."""
+        self._nests = Nests(surface, lattice, BARRIER * lattice.stiffness * lattice.radius)
+        contact = self._nests.contact_at(surface.rest)
+        self._guarded = GuardedEquilibrium(device, lattice, contact, on_iteration, self._record)
+        return self._guarded
+
+    def _record(self, positions: Floats) -> None:
+        self.trail.append(self._nests.exact(positions))
+
+    def press(self, state: State, angles: Floats, grips: Floats, strain: float) -> State:
+        if joinings := self._nests.joinings(state.positions, self.together):
+            self.trail.extend(joinings)
+            state = replace(state, positions=joinings[-1])
+            # A sliver at such a corner is mended before anything else moves, so that no frame has to show it.
+            if self._strain(state.positions) > strain:
+                state = super().press(state, state.angles, grips, strain)
+        return super().press(state, angles, grips, strain)
+
+    def _relaxed(self, state: State) -> State:
+        self._guarded.guard = self._nests.contact_at(state.positions)
+        state = super()._relaxed(state)
+        return replace(state, positions=self._nests.exact(state.positions))
 
     def blocks(self, state: State, earlier: State) -> tuple[Block, ...]:
         """Where paper presses hardest on paper, but for places that touched in the `earlier` state."""
-        now, then = (self._contact.touches(each.positions) for each in (state, earlier))
+        now, then = (self._nests.contact_at(at).touches(at) for at in (state.positions, earlier.positions))
         count = np.int64(len(self.mesh.points))
         pairs, known = (each.corners[:, :, None] * count + each.corners[:, None] for each in (now, then))
         new = ~np.isin(pairs, known).all(axis=(1, 2))

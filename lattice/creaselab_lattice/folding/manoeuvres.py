@@ -16,7 +16,7 @@ import numpy as np
 from creaselab_lattice.folding.hands import CarefulHands, Hands
 from creaselab_lattice.lattice import State
 from creaselab_lattice.measure import count_crossings
-from creaselab_mesh.arrays import Bools, Floats, FrozenArrays
+from creaselab_mesh.arrays import Bools, Floats, FrozenArrays, Ints
 
 STRIDE = 0.25
 """Radians that a spring's target may lead its hinge by. That bounds the forces."""
@@ -53,6 +53,8 @@ class Manoeuvre(FrozenArrays):
     """Those on the line of a crease that is turned inside out. They give way, like the pages of a book."""
     shape: Floats | None
     """(N, 3) the goal with no thickness, if flat faces can take those angles."""
+    together: Ints
+    """(N,) vertices with the same number lie together from now on."""
 
     @property
     def moved(self) -> Bools:
@@ -99,6 +101,7 @@ class Folder:
 
     def _attempts(self, state: State, manoeuvre: Manoeuvre) -> Iterator[Attempt]:
         self._careful.trail.clear()
+        self._careful.together = manoeuvre.together
         if manoeuvre.shape is None:
             yield self._compromise(state, manoeuvre)
             return
@@ -149,6 +152,9 @@ class Folder:
         lengths = hands.lengths * manoeuvre.moved
         left, whole = (np.abs(manoeuvre.goal - each) @ lengths for each in (state.angles, manoeuvre.before))
         miss = np.abs(state.angles - goal)[manoeuvre.creases].max(initial=0)
+        # Rounding can take a vertex through paper if it is squeezed between joined corners.
+        if count_crossings(hands.mesh, state.positions):
+            return Attempt(state, trail, math.inf, -math.inf)
         return Attempt(state, trail, float(miss), float(1 - left / whole) if whole else 1.0)
 
 

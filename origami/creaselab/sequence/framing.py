@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from creaselab_lattice.measure import triangle_normals
+from creaselab_lattice.measure import triangle_normals, triangle_strains
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 
@@ -20,6 +20,8 @@ WIDEST_TURN = 0.25
 """Radians, of a triangle. A small flap needs frames too."""
 FINENESS = 6
 """Frames are chosen from this many times as many shapes."""
+SHOWN_STRAIN = 0.035
+"""A shape with more is a solver's trial, which it mends before it has moved far."""
 
 
 class Motion(NamedTuple):
@@ -60,7 +62,7 @@ def frames_of_fold(
         drift = Motion.fitting(shapes[-1], ideal, mesh.vertex_areas)
         gone = np.cumsum([0, *(apart(mesh, *pair) for pair in pairwise(shapes))])
         shapes = [drift.of(shape, share) for shape, share in zip(shapes, gone / gone[-1], strict=True)]
-    return list(thinned(mesh, shapes))
+    return list(thinned(mesh, list(without_trials(mesh, shapes))))
 
 
 def frames_of_turn(mesh: Triangulation, shown: Floats, motion: Motion) -> list[Floats]:
@@ -69,6 +71,16 @@ def frames_of_turn(mesh: Triangulation, shown: Floats, motion: Motion) -> list[F
     angle = float(np.linalg.norm(motion.turn.as_rotvec()))
     count = max(1, math.ceil(max(angle * reach / longest_move(mesh), angle / WIDEST_TURN)))
     return [motion.of(shown, (part + 1) / count) for part in range(count)]
+
+
+def without_trials(mesh: Triangulation, shapes: list[Floats]) -> Iterator[Floats]:
+    """Leaves out overstrained shapes, as long as that makes no jump."""
+    yield (kept := shapes[0])
+    for shape, following in pairwise(shapes[1:]):
+        is_near = np.linalg.norm(following - kept, axis=1).max() < longest_move(mesh)
+        if not (is_near and triangle_strains(mesh, shape).max() > SHOWN_STRAIN):
+            yield (kept := shape)
+    yield shapes[-1]
 
 
 def thinned(mesh: Triangulation, shapes: list[Floats]) -> Iterator[Floats]:

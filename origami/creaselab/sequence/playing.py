@@ -22,16 +22,18 @@ from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.framing import Motion, frames_of_fold, frames_of_turn
 from creaselab.sequence.meshing import mesh_for, on_pattern
 from creaselab.sequence.paper import Paper, carried
+from creaselab.sequence.placing import inseparable, placed
 from creaselab.sequence.playback import Playback
 from creaselab.sequence.spines import on_spines, spines
 from creaselab.sequence.step import name_of
 from creaselab_kernels.device import Device
+from creaselab_lattice.contact.nests import joined_corners
 from creaselab_lattice.contact.sheets import Block
 from creaselab_lattice.folding.hands import CarefulHands, Hands
 from creaselab_lattice.folding.manoeuvres import FACE_GRIP, LOOSE_GRIP, Attempt, Folder, Manoeuvre
 from creaselab_lattice.measure import count_crossings
 from creaselab_lattice.triangulation import Triangulation
-from creaselab_mesh.arrays import Floats
+from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.plane import towards
 
@@ -73,7 +75,7 @@ def play(
 
     def perform(device: Device) -> Performance:
         performance = Performance(device, design, paper, mesh, progress, on_frame)
-        all(performance.take(stage) for stage in stages)
+        all(map(performance.take, stages, inseparable(mesh, paper, stages)))
         return performance
 
     done, used, note = run_on(backend, "equilibrium", len(mesh.points), perform)
@@ -89,6 +91,7 @@ def play(
         backend=used,
         backend_note=note,
         route="steps",
+        touches=tuple((first, other) for first, other in joined_corners(frames[-1]).tolist()),
         iterations=done.iterations,
         solve_seconds=time.perf_counter() - began,
     )
@@ -126,24 +129,24 @@ class Performance:
         self.iterations, self.trouble, self.blocked = 0, "", tuple[Block, ...]()
         self._show([self._state.positions])
 
-    def take(self, stage: Stage) -> bool:
+    def take(self, stage: Stage, together: Ints) -> bool:
         """Adds the step's frames, and says whether it was folded."""
         if not stage.step.moves:
             self._show(frames_of_turn(self._mesh, self.frames[-1], self._handling(stage)))
-        elif cause := self._fold(stage):
+        elif cause := self._fold(stage, together):
             self.trouble = f"{name_of(len(self.ends), stage.step)}: {cause}"
             return False
         self.ends.append(len(self.frames) - 1)
         self._iterations_before = self.iterations
         return True
 
-    def _fold(self, stage: Stage) -> str:
+    def _fold(self, stage: Stage, together: Ints) -> str:
         """Gives the cause if it fails."""
         start, self.asked = self._state, stage.goal
-        attempt = self._folder.perform(start, self._manoeuvre(stage))
+        attempt = self._folder.perform(start, self._manoeuvre(stage, together))
         held = np.unique(self._mesh.triangles[self._mesh.pattern_faces == stage.held])
         is_kept = attempt.is_done and stage.step.kind == "fold" and self._paper.closes(stage.at_goal)
-        ideal = self._placed(stage.at_goal) if is_kept else None
+        ideal = placed(self._mesh, stage.at_goal) if is_kept else None
         frames = frames_of_fold(self._mesh, self.frames[-1], [start.positions, *attempt.trail], held, ideal)
         # Counted by other means than the barrier's.
         if any(count_crossings(self._mesh, frame) for frame in frames):
@@ -166,7 +169,7 @@ class Performance:
             return f"paper blocks paper {how_far}: {pressing(self.blocked)}"
         return f"the paper would have to stretch or tear {how_far}; other creases must move with these"
 
-    def _manoeuvre(self, stage: Stage) -> Manoeuvre:
+    def _manoeuvre(self, stage: Stage, together: Ints) -> Manoeuvre:
         mesh, paper, hinges = self._mesh, self._paper, self._hands.hinges
         edges, letters = mesh.pattern_edges[hinges], mesh.assignments[hinges]
         before, goal = (np.where(edges >= 0, angles[edges], 0.0) for angles in (stage.before, stage.goal))
@@ -180,21 +183,15 @@ class Performance:
             np.select([creases, free], [1.0, LOOSE_GRIP], FACE_GRIP),
             creases,
             on_spines(paper, spines(paper, stage), lying),
-            self._placed(stage.at_goal) if paper.closes(stage.at_goal) else None,
+            placed(self._mesh, stage.at_goal) if paper.closes(stage.at_goal) else None,
+            together,
         )
 
     def _handling(self, stage: Stage) -> Motion:
-        angle, lying = math.radians(stage.step.angle), self._placed(stage.at_start)
+        angle, lying = math.radians(stage.step.angle), placed(self._mesh, stage.at_start)
         spin = math.pi * np.append(towards(angle), 0) if stage.step.kind == "turn" else (0, 0, angle)
         middle = (lying.min(axis=0) + lying.max(axis=0)) / 2 * (1, 1, 0)
         return Motion(Rotation.from_rotvec(spin), middle, np.zeros(3))
-
-    def _placed(self, placements: Floats) -> Floats:
-        """(N, 3) the lattice, with its faces where the placements have them."""
-        mesh, faces = self._mesh, np.zeros(len(self._mesh.points), int)
-        faces[mesh.triangles] = mesh.pattern_faces[:, None]
-        lying = carried(placements[faces], on_pattern(mesh))
-        return np.asarray((lying - np.append(mesh.origin, 0)) * mesh.scale)
 
     def _show(self, frames: list[Floats]) -> None:
         self.frames += frames
