@@ -80,7 +80,7 @@ def random_model(seed: int, techniques: Sequence[str]) -> Design:
         if len(design.steps) > RANDOM_STEPS:
             break
         start, end = (design.locate(point) for point in random.random((2, 2)))
-        technique = techniques[random.integers(len(techniques))]
+        technique = techniques[int(random.integers(len(techniques)))]
         with contextlib.suppress(creaselab.InputError):
             design = design.fold_onto(start, end, technique, layers=-1 if technique == "mountain" else 1)
     return design
