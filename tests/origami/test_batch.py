@@ -17,6 +17,7 @@ from batch_faults import column, table, write_patterns
 from creaselab import InputError, Scene
 from creaselab.batches import batching, plots
 from creaselab.batches.cases import Swept
+from creaselab.batches.plots import usual_columns
 from creaselab.batches.solving import solve
 from creaselab.batches.values import Measure, values_of
 from creaselab.cli.main import main
@@ -302,3 +303,8 @@ def test_a_scheduler_without_dask_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert main(["batch", "--generate", "miura", "--scheduler", "tcp://127.0.0.1:0", "-o", "out.csv"]) == 2
     assert "creaselab[cluster]" in capsys.readouterr().err
+
+
+def test_rounding_is_not_worth_a_plot():
+    rows = [{"extent_x": 0.1 * n, "extent_y": 1e-12 * n, "extent_z": 0.2 * n} for n in (1, 2)]
+    assert usual_columns(rows) == ["extent_x", "extent_z"]

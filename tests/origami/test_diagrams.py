@@ -10,6 +10,7 @@ import shapely
 
 import creaselab
 from creaselab import Design, InputError, Move, Step, View, save_diagrams
+from creaselab.diagrams.booklet import UNEMBEDDED
 from creaselab.diagrams.fanning import fannings
 from creaselab.diagrams.sight import Sight
 from creaselab.render import fonts
@@ -176,11 +177,18 @@ def test_a_pdf_has_pages_with_every_step_inside_their_margins(tmp_path, page, si
 @pytest.mark.parametrize("text", TEXTS)
 def test_users_text_stays_text(tmp_path, text):
     design = replace(Design.blank().turn_over(caption=text), title=text)
-    assert save_diagrams(design, tmp_path / "a.pdf") == ()
+    warnings = save_diagrams(design, tmp_path / "a.pdf")
     assert pdf_text(tmp_path / "a.pdf").count(text) == 2
+    # Whether Japanese can be embedded depends on the computer's fonts.
+    assert warnings == (UNEMBEDDED,) * (b"HeiseiKakuGo" in (tmp_path / "a.pdf").read_bytes())
     assert b"/FontFile2" in (tmp_path / "a.pdf").read_bytes()
     groups = groups_of(design, tmp_path)
     assert (words(groups["title"]), words(groups["step-1"])) == ([text], ["1", text])
+
+
+def test_a_fold_that_lies_behind_an_edge_is_still_drawn(tmp_path):
+    groups = groups_of(creaselab.load(EXAMPLES / "crane_steps.fold"), tmp_path)
+    assert "x-ray" in classes(groups["step-22"])
 
 
 def test_text_that_a_page_cannot_show_is_warned_of(tmp_path):
@@ -224,7 +232,7 @@ def test_the_same_design_gives_the_same_bytes_in_the_papers_colours(tmp_path):
         (BOOK, "a.png", "a4", r"a\.png: .* use \.svg or \.pdf"),
         (BOOK, "gone/a.svg", "a4", "does not exist"),
         (BOOK, "a.pdf", "a9", "a4 or letter"),
-        ("a.fold", "a.pdf", "a4", "from a Design"),
+        ("a.fold", "a.pdf", "a4", "no such file"),
     ],
 )
 def test_mistakes_are_refused(tmp_path, design, name, page, message):

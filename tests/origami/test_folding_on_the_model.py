@@ -223,6 +223,7 @@ def test_a_line_crosses_a_sheet_with_a_notch_twice():
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], "squash"), "no spine"),
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], "petal"), "a petal needs"),
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], "sink"), "there is no fold 'sink'"),
+        (lambda: BOOK.fold_along((0.8, 0), (0.8, 1)), "one pair of points"),
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], layers=0), "layers must be"),
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], angle=-90), "angle must be over 0"),
         (lambda: BOOK.fold_along([(0.8, 0), (0.8, 1)], angle=math.nan), "angle must be over 0"),

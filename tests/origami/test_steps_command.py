@@ -206,3 +206,10 @@ def test_mistakes_are_refused_before_anything_is_written(capsys, words, message)
     assert main(["steps", *words]) == 2
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in Path().iterdir()) == ["card.fold", "plain.fold"]
+
+
+def test_letters_that_a_film_cannot_show_are_warned_of(capsys):
+    for caption, count in (("Переверните.", 0), ("No font has \U0003fffd.", 1)):
+        creaselab.save(Design.blank().turn_over(caption=caption), "odd.fold")
+        assert main(["steps", "odd.fold", "-o", "odd.gif", "--json", *SMALL]) == 0
+        assert len(json.loads(capsys.readouterr().out)["warnings"]) == count

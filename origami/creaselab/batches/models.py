@@ -41,11 +41,13 @@ SCENE_WRITERS: Mapping[str, Callable[[Result, View], bytes]] = {
 def suffixes_of(given: str | Sequence[str], sources: Sequence[Source]) -> list[str]:
     words = given.split(",") if isinstance(given, str) else given
     suffixes = list(dict.fromkeys("." + word.strip().lower().removeprefix(".") for word in words))
-    for is_scene in {source.is_scene for source in sources}:
+    kinds = {source.is_scene: source for source in sources}
+    for is_scene, source in kinds.items():
         known = list(SCENE_WRITERS if is_scene else MODEL_WRITERS)
         for suffix in suffixes:
             if suffix not in known:
                 what = "a scene's result" if is_scene else "a folded model"
+                what += f" ({source.name})" * (len(kinds) > 1)
                 raise InputError(f"models: {what} can't be saved as {suffix!r:.40}; {advice(suffix, known)}")
     return suffixes
 

@@ -100,9 +100,9 @@ def usual_columns(rows: Sequence[Row]) -> list[str]:
 
 
 def numbers_in(rows: Sequence[Row], column: str) -> Floats:
-    """NaN where there is none. A strain or an angle that is only rounding is drawn as zero."""
+    """NaN where there is none. A strain, an angle or an extent that is only rounding is drawn as zero."""
     values = np.array([row.get(column) for row in rows], float)
-    return values.round(SHOWN_DECIMALS) if UNITS[column] in ("%", "deg") else values
+    return values.round(SHOWN_DECIMALS) if UNITS[column] in ("%", "deg") or column in EXTENTS else values
 
 
 def encode_plot(rows: Sequence[Row], swept: Sequence[Swept], columns: Sequence[str]) -> bytes:

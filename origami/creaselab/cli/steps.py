@@ -18,6 +18,7 @@ from creaselab.cli.progress import progress_bar
 from creaselab.design import Design
 from creaselab.diagrams.booklet import DIAGRAM_SUFFIXES, NO_STEPS, PAGE_SIZES, Booklet
 from creaselab.formats.atomic import write_files
+from creaselab.formats.films import FILM_SUFFIXES
 from creaselab.formats.models import STEP_WRITERS, model_writer_for
 from creaselab.sequence.states import progress_of
 from creaselab_mesh.errors import InputError
@@ -63,6 +64,10 @@ def run(arguments: argparse.Namespace) -> int:
         contents = playback._files(others, view, solid, progress) if playback else {}
         write_files({**contents, **{path: booklet.encoded(path.suffix.lower()) for path in diagrams}})
     warnings = booklet.warnings(diagrams) if diagrams else []
+    if any(path.suffix.lower() in FILM_SUFFIXES for path in others):
+        from creaselab.formats.models.step_pictures import film_warnings
+
+        warnings += film_warnings(design)
     facts = facts_of(design, playback)
     if diagrams and facts["converged"] and booklet.failure:
         warnings.append(f"The diagrams end early, since they are of stiff faces: {booklet.failure}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,10 @@ DIAGRAM_SUFFIXES = (".svg", ".pdf")
 NO_STEPS = (
     "the design has no steps; record some in the editor's Steps pane or in Python, "
     "or use `fold` to move all its creases at once"
+)
+UNEMBEDDED = (
+    "The PDF leaves Chinese, Japanese and Korean letters to the viewer, and some viewers show none; "
+    "install a TrueType font that has them, and it will be embedded."
 )
 
 
@@ -62,8 +67,6 @@ class Booklet:
     """The index of a step that playing could not fold."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.design, Design):
-            raise InputError(f"diagrams are made from a Design, not {self.design!r:.60}")
         if not self.design.steps:
             raise InputError(NO_STEPS)
         if not isinstance(self.page, str) or self.page.lower() not in PAGE_SIZES:
@@ -109,20 +112,21 @@ class Booklet:
 
         return encode_pdf(lay_out(self.entries, title, author, width, height), self.design)
 
-    def warnings(self, paths: list[Path]) -> list[str]:
+    def warnings(self, paths: Sequence[Path]) -> list[str]:
         """Of text that those of the paths that are diagrams can't show."""
         from creaselab.diagrams.pages import is_too_long
-        from creaselab.formats.writers.pdf_text import is_printable
+        from creaselab.formats.writers.pdf_text import is_printable, needs_viewers_fonts
         from creaselab.render.fonts import tidied
 
-        suffixes = {path.suffix.lower() for path in paths}
         captions = {
             f"step {number}'s caption": step.caption for number, step in enumerate(self.design.steps, 1)
         }
-        texts = {"the title": self.design.title, "the author": self.design.author, **captions}
         long = [name for name, text in captions.items() if is_too_long(text, self.size[0])]
-        odd = [name for name, text in texts.items() if ".pdf" in suffixes and not is_printable(tidied(text))]
-        return [
-            *(f"The page has no room for all of {name}." for name in long),
-            *([f"The PDF shows ? for some letters of {', '.join(odd)}; SVG keeps them."] if odd else []),
-        ]
+        warnings = [f"The page has no room for all of {name}." for name in long]
+        if any(path.suffix.lower() == ".pdf" for path in paths):
+            texts = {"the title": self.design.title, "the author": self.design.author, **captions}
+            if odd := [name for name, text in texts.items() if not is_printable(tidied(text))]:
+                warnings.append(f"The PDF shows ? for some letters of {', '.join(odd)}; SVG keeps them.")
+            if needs_viewers_fonts(tidied(" ".join(texts.values()))):
+                warnings.append(UNEMBEDDED)
+        return warnings

@@ -84,7 +84,8 @@ def fold_marks(sight: Sight, stage: Stage, buried: Bools, blur: float) -> list[M
     covered = np.concatenate([segments, rims])
     folds = np.flatnonzero(new_folds(stage))
     hidden = []
-    for line in joined(sight.segments(folds, sight.paper.pattern.edge_faces[folds, 0])):
+    whole = joined(sight.segments(folds, sight.paper.pattern.edge_faces[folds, 0]))
+    for line in whole:
         alongside = covered[_are_alongside(covered, line, blur)]
         cover = shapely.union_all(shapely.buffer(lines_of(alongside), blur))
         pieces = (
@@ -93,7 +94,9 @@ def fold_marks(sight: Sight, stage: Stage, buried: Bools, blur: float) -> list[M
         pieces = pieces[lengths_of(pieces[:, 1] - pieces[:, 0]) > SHORTEST_HIDDEN]
         hidden.append(pieces)
         covered = np.concatenate([covered, pieces])
-    return [*stroked(np.concatenate([np.empty((0, 2, 2)), *hidden]), HIDDEN), *marks]
+    marks = [*stroked(np.concatenate([np.empty((0, 2, 2)), *hidden]), HIDDEN), *marks]
+    # A step whose only fold lies behind an edge still shows it, by its ends.
+    return marks or stroked(lengthened(whole, np.array(LONG_OVERSHOOT)), HIDDEN)
 
 
 def _overshooting(lines: Floats, outline: shapely.Geometry, rims: Floats, blur: float) -> Floats:

@@ -100,6 +100,10 @@ def _runs(text: str, bold: bool) -> list[tuple[Path | None, str]]:
     return [(path, "".join(letters)) for path, letters in groups]
 
 
+def is_drawable(text: str) -> bool:
+    return all(_font_for(letter, False) for letter in tidied(text))
+
+
 def tidied(text: str) -> str:
     return unicodedata.normalize("NFC", one_line(text))
 

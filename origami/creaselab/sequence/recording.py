@@ -146,6 +146,8 @@ def _as_next_step(design: Design, caption: str) -> Iterator[None]:
 
 
 def _technique(given: object) -> Technique:
+    if isinstance(given, tuple | list | np.ndarray):
+        raise InputError("give the line as one pair of points, such as [(0, 0), (1, 1)]")
     wanted = str(given).strip().lower().replace("-", " ").replace("_", " ")
     names: tuple[Technique, ...] = get_args(Technique)
     for name in names:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from creaselab.design import Design
 from creaselab.formats.films import Film
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.png import png_bytes
 from creaselab.render.camera import Camera, fit_camera
 from creaselab.render.captions import band_height, caption_band
+from creaselab.render.fonts import is_drawable
 from creaselab.render.layers import Layers
 from creaselab.render.picture import Painter, in_parallel, room_in
 from creaselab.render.storyboard import Beat, orientation_for, storyboard
@@ -67,6 +69,12 @@ def steps_film(folded: Folded, view: View, suffix: str) -> Film:
             yield image
 
     return Film(images(), [beat.milliseconds for beat in beats], view, folded.design.title)
+
+
+def film_warnings(design: Design) -> list[str]:
+    if all(map(is_drawable, [design.title, *(step.caption for step in design.steps)])):
+        return []
+    return ["The film shows boxes for letters that no font on this computer has; install one that has them."]
 
 
 def first_creasings(folded: Folded) -> Ints:

@@ -35,6 +35,10 @@ def is_printable(text: str) -> bool:
     return all(_font_for(letter, False) for letter in text)
 
 
+def needs_viewers_fonts(text: str) -> bool:
+    return any(_font_for(letter, False) in VIEWERS_FONTS for letter in text)
+
+
 def draw_text(canvas: Canvas, text: str, at: tuple[float, float], size: float, bold: bool = False) -> None:
     """One line, from the left end of its baseline."""
     line = canvas.beginText(*at)
