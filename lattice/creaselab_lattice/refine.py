@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.indexing import members_of
 
 ROW_HEIGHT = math.sqrt(3) / 2
 CLEARANCE = 0.6
@@ -19,8 +20,7 @@ def split_segments(
     """Cuts segments into equal pieces near `spacing`. Gives all points, the pieces, and their segments."""
     starts, spans = points[segments[:, 0]], points[segments[:, 1]] - points[segments[:, 0]]
     counts = np.maximum(least, np.rint(np.hypot(*spans.T) / spacing)).astype(int)
-    parents = np.repeat(np.arange(len(segments)), counts)
-    ranks = np.arange(len(parents)) - (np.cumsum(counts) - counts)[parents]
+    parents, ranks = members_of(counts)
     inner = ranks > 0
     added = starts[parents[inner]] + (ranks / counts[parents])[inner, None] * spans[parents[inner]]
 

@@ -39,6 +39,10 @@ class Triangulation(FrozenArrays):
     of_solids: Bools | None = None
     """(T,) those that are the surface of a solid, if a scene has any."""
 
+    def on_pattern(self, points: Floats) -> Floats:
+        """Sheet coordinates (..., 2), in the pattern's own."""
+        return points / self.scale + self.origin
+
     @cached_property
     def areas(self) -> Floats:
         """(T,) m^2."""

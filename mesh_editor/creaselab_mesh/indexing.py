@@ -46,6 +46,21 @@ def components(count: int, links: Ints) -> Ints:
             labels = jumped
 
 
+def connected_groups(count: int, links: Ints) -> Ints:
+    """As `components`, but numbered from 0 without gaps, by SciPy."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(links), bool), (links[:, 0], links[:, 1])), shape=(count, count))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def members_of(counts: Ints) -> tuple[Ints, Ints]:
+    """For groups of these sizes, each member's group and its number within the group."""
+    groups = np.repeat(np.arange(len(counts)), counts)
+    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
+
+
 def best_of_groups(groups: Ints, *costs: NDArray[Any]) -> Ints:
     """The cheapest item of each group, by ascending group. Later costs, then position, break ties."""
     order = np.lexsort((*costs[::-1], groups))

@@ -189,7 +189,8 @@ def test_the_traced_image_is_placed_faded_saved_and_undone(tmp_path):
     drag(editor, (0, 0.75), (0.002, 1))
     drag(editor, (0.5, 0.75), (1, 0.998))
     for opacity in (0.4, 0.3, 0.2):
-        editor.set_opacity(opacity)
+        faded = replace(editor.design._tracing, opacity=opacity)
+        editor.commit(replace(editor.design, _tracing=faded), "Opacity", live=True)
     assert creaselab.save(editor.design, tmp_path / "a.fold") == ()
     assert any("image" in warning for warning in creaselab.save(editor.design, tmp_path / "a.cp"))
     read = creaselab.load(tmp_path / "a.fold")

@@ -237,7 +237,6 @@ def test_a_fold_can_be_inserted_before_other_steps():
     assert [step.caption for step in design.steps[:3]] == ["In half", "New", "A corner"]
     assert_agrees(design)
     assert timeline.renamed(design, 1, "Newer").steps[1].caption == "Newer"
-    assert timeline.inserted(design, 0, Step("turn")).steps[0].kind == "turn"
     with pytest.raises(InputError, match="there is no step 6"):
         timeline.removed(design, 5)
 

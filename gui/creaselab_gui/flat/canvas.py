@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEven
 from PySide6.QtWidgets import QWidget
 
 from creaselab.editing.flat_controls import FlatControls, FlatPicture
-from creaselab.flat.pictures import hexadecimal, polygons_in
+from creaselab.flat.pictures import polygons_in
+from creaselab.render.view import hexadecimal
 from creaselab_gui.pattern.layers import HIGHLIGHT, lines_in, path_of
 from creaselab_gui.pattern.strokes import Brush, Stroke, pen_for
 from creaselab_gui.pattern.view import WHEEL_NOTCH, ZOOM_STEP

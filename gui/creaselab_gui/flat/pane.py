@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSplitter, QToolBu
 
 from creaselab.editing.flat_controls import FlatControls
 from creaselab.editing.flat_summary import count_text, summarise_flat
-from creaselab.flat.pictures import hexadecimal
-from creaselab.render.view import View
+from creaselab.render.view import View, hexadecimal
 from creaselab_gui.flat.canvas import FlatCanvas, draw_conflict
 from creaselab_gui.flat.commands import flat_commands
 from creaselab_gui.fold.bars import TONES, flat_button

@@ -13,7 +13,7 @@ from creaselab.editing.sequence.hand import Hand
 from creaselab.editing.sequence.recorder import Recorder
 from creaselab.editing.sequence.survey import Picture
 from creaselab.flat.panels import INK
-from creaselab.flat.pictures import hexadecimal
+from creaselab.render.view import hexadecimal
 from creaselab_gui.fold.viewport import pixel_of
 from creaselab_gui.pattern.layers import AID, HIGHLIGHT, draw_snap_mark, path_of
 from creaselab_gui.pattern.strokes import Brush, Stroke

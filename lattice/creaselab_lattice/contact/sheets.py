@@ -74,7 +74,7 @@ def blocks(mesh: Triangulation, touches: Touches) -> tuple[Block, ...]:
             *(np.linalg.norm(places - pair, axis=2).max(axis=1) for pair in (worst, worst[::-1]))
         )
         near = left & (apart < BLOCK_SPACING * mesh.diagonal)
-        (x, y), (u, v) = (worst / mesh.scale + mesh.origin).tolist()
+        (x, y), (u, v) = mesh.on_pattern(worst).tolist()
         found.append(Block((x, y), (u, v), float(touches.forces[near].sum())))
         left &= ~near
     return tuple(sorted(found, key=lambda block: -block.force))

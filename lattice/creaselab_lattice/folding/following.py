@@ -121,7 +121,7 @@ def continued_on(sheet: Sheet, frame: Frame) -> Frame:
     old, new = frame.sheet.mesh, sheet.mesh
     if old is new:
         return replace(frame, sheet=sheet)
-    located = locate(old, new.points / new.scale + new.origin)
+    located = locate(old, new.on_pattern(new.points))
     positions = located.interpolate(old, frame.state.positions) * (new.diagonal / old.diagonal)
     if not triangle_strains(new, positions).max() < WORST_CARRIED_STRAIN:
         return flat_frame(sheet)

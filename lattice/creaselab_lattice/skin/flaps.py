@@ -16,10 +16,11 @@ from creaselab_lattice.measure import triangle_normals
 from creaselab_lattice.skin.quaternions import lengths_of, unit
 from creaselab_lattice.skin.rig import Rig
 from creaselab_lattice.skin.skin import Skin
-from creaselab_lattice.skin.surface import Surface, diffused, groups_of
+from creaselab_lattice.skin.surface import Surface, diffused
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.indexing import connected_groups
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -147,9 +148,9 @@ def _owners(
     flaps = []
     for beyond, tip in zip(regions, tips, strict=True):
         edges = mesh.edges[beyond[mesh.edges].all(axis=1)]
-        pieces = groups_of(len(positions), edges)
+        pieces = connected_groups(len(positions), edges)
         free = beyond & ((pieces == pieces[tip]) | ~np.isin(pieces, pieces[tips]))
-        joined = groups_of(len(positions), np.vstack([edges, touches[free[touches].all(axis=1)]]))
+        joined = connected_groups(len(positions), np.vstack([edges, touches[free[touches].all(axis=1)]]))
         flaps.append(joined == joined[tip])
     owners = np.zeros(len(positions), int)
     for number in np.argsort([-flap.sum() for flap in flaps], kind="stable").tolist():

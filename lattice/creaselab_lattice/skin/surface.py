@@ -11,6 +11,7 @@ import numpy as np
 from creaselab_lattice.skin.quaternions import lengths_of
 from creaselab_lattice.skin.skin import Skin
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+from creaselab_mesh.indexing import connected_groups
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,14 +24,6 @@ MOST_COUPLING = 3.0
 """A sliver's short edge would otherwise be so stiff that its ends hardly move."""
 LEAST_AREA = 1e-3
 """Of the mean, for a vertex that no triangle uses."""
-
-
-def groups_of(count: int, links: Ints) -> Ints:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(links), bool), (links[:, 0], links[:, 1])), (count, count))
-    return np.asarray(connected_components(graph, directed=False)[1])
 
 
 def welded(skin: Skin, marks: Floats | None = None) -> tuple[Skin, Ints, Ints]:
@@ -47,7 +40,7 @@ def welded(skin: Skin, marks: Floats | None = None) -> tuple[Skin, Ints, Ints]:
     _, kept, copies = np.unique(np.column_stack([places + 0.0, signature]), True, True, axis=0)
     pairs = KDTree(places[kept]).query_pairs(SAME_PLACE * skin.size, output_type="ndarray")
     differences = abs(skin.weights[kept[pairs[:, 0]]] - skin.weights[kept[pairs[:, 1]]]).sum(axis=1)
-    groups = groups_of(len(kept), pairs[differences <= SAME_WEIGHTS])
+    groups = connected_groups(len(kept), pairs[differences <= SAME_WEIGHTS])
     sources = kept[np.unique(groups, return_index=True)[1]]
     order = KDTree(skin.points[sources]).indices
     sources, numbers = sources[order], np.argsort(order)[groups[copies.ravel()]]
@@ -105,7 +98,7 @@ class Surface(FrozenArrays):
     @cached_property
     def pieces(self) -> Ints:
         """(N,) the connected piece of each vertex."""
-        return groups_of(len(self.points), self.edges)
+        return connected_groups(len(self.points), self.edges)
 
     @cached_property
     def _closed(self) -> tuple[Ints, Ints, csr_array]:
@@ -117,7 +110,7 @@ class Surface(FrozenArrays):
         rims = np.repeat(
             np.where((excess > 0)[:, None], edges[:, ::-1], edges), abs(excess).astype(int), axis=0
         )
-        holes = np.unique(groups_of(len(self.points), rims)[rims[:, 0]], return_inverse=True)[1]
+        holes = np.unique(connected_groups(len(self.points), rims)[rims[:, 0]], return_inverse=True)[1]
         sizes = np.bincount(holes)
         hubs = csr_array((1 / sizes[holes], (holes, rims[:, 0])), (len(sizes), len(self.points)))
         corners = np.vstack([self.triangles, np.column_stack([rims, len(self.points) + holes])]).T.copy()

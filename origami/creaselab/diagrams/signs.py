@@ -8,7 +8,7 @@ import numpy as np
 
 from creaselab.diagrams.marks import INK, WHITE, Mark, Pen, Shape, Words
 from creaselab_mesh.arrays import Floats
-from creaselab_mesh.plane import length
+from creaselab_mesh.plane import across, length
 
 Way = Literal["valley", "mountain"]
 
@@ -27,14 +27,10 @@ SIGN_RADIUS = 5.0
 LABEL_SIZE = 2.7
 
 
-def left_of(way: Floats) -> Floats:
-    return np.array([-way[1], way[0]])
-
-
 def laid(points: Floats, origin: Floats, way: Floats) -> Floats:
     """Points (n, 2), with their x axis along `way`."""
     unit = way / length(way)
-    return np.asarray(origin + points @ [unit, left_of(unit)])
+    return np.asarray(origin + points @ [unit, across(unit)])
 
 
 def fold_arrow(start: Floats, end: Floats, side: float, way: Way, and_back: bool = False) -> list[Mark]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from creaselab.diagrams.marks import Mark, Page, Words
 from creaselab.formats.output_text import rows, xml_text
-from creaselab.render.view import Rgb
+from creaselab.render.view import hexadecimal
 
 FONTS = "'DejaVu Sans', Verdana, sans-serif"
 
@@ -35,17 +35,13 @@ def _element(mark: Mark, height: float) -> str:
         style = ' font-weight="bold"' * mark.bold + ' text-anchor="middle"' * mark.centred
         return (
             f'<text x="{mark.at[0]:.2f}" y="{height - mark.at[1]:.2f}" font-size="{mark.size:.3g}"{style} '
-            f'fill="{_hexadecimal(mark.colour)}">{xml_text(mark.text)}</text>'
+            f'fill="{hexadecimal(mark.colour)}">{xml_text(mark.text)}</text>'
         )
-    style = f'fill="{_hexadecimal(mark.fill) if mark.fill else "none"}"'
+    style = f'fill="{hexadecimal(mark.fill) if mark.fill else "none"}"'
     if pen := mark.pen:
-        style = f'class="{pen.name}" {style} stroke="{_hexadecimal(pen.colour)}" stroke-width="{pen.width:g}"'
+        style = f'class="{pen.name}" {style} stroke="{hexadecimal(pen.colour)}" stroke-width="{pen.width:g}"'
         style += f' stroke-dasharray="{" ".join(map(str, pen.dashes))}"' * bool(pen.dashes)
     paths = (
         f"M{rows('%.3f,%.3f ', path * (1, -1) + (0, height))}{'Z' * bool(mark.fill)}" for path in mark.paths
     )
     return f'<path {style} d="{"".join(paths).rstrip()}"/>'
-
-
-def _hexadecimal(colour: Rgb) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*colour)

@@ -1,1 +1,1 @@
-"""What the editor does, without Qt. Private for now."""
+"""What the editor does, without Qt. Private."""

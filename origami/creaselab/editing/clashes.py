@@ -27,7 +27,7 @@ def clashes_of(frame: Frame, report: Report) -> Clashes | None:
     mesh, seams, positions = frame.sheet.mesh, frame.sheet.seams, frame.state.positions
     if report.crossings:
         points, places = find_crossings(mesh, positions, seams.welded(mesh, positions) if seams else None)
-        return Clashes(True, points / mesh.scale + mesh.origin, places)
+        return Clashes(True, mesh.on_pattern(points), places)
     if not report.blocked:
         return None
     points = np.reshape(report.blocked, (-1, 2, 2))

@@ -356,13 +356,6 @@ class Editor:
                 raise InputError(f"can't trace {name}: {error}") from None
             self.commit(replace(self.design, _tracing=tracing), "Trace an image")
 
-    def set_opacity(self, opacity: float) -> None:
-        """Of the image, from 0 to 1. It is live, so that a slider's whole travel is one step."""
-        with self._changing():
-            if tracing := self.design._tracing:
-                faded = replace(self.design, _tracing=replace(tracing, opacity=opacity))
-                self.commit(faded, "Image opacity", live=True)
-
     def undo(self) -> None:
         with self._changing():
             self.end_live()

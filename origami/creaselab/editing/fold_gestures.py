@@ -126,7 +126,7 @@ def toggle_rigid(controls: FoldControls, press: Press) -> None:
     if others != points:
         editor.commit(replace(editor.design, rigid=others), "Free face")
     else:  # The triangle's middle is clear of the face's sides.
-        x, y = mesh.points[mesh.triangles[hit.triangle]].mean(axis=0) / mesh.scale + mesh.origin
+        x, y = mesh.on_pattern(mesh.points[mesh.triangles[hit.triangle]].mean(axis=0))
         editor.commit(replace(editor.design, rigid=(*points, (x, y))), "Hold face rigid")
 
 

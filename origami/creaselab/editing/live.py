@@ -337,5 +337,5 @@ def grip(frame: Frame, drag: Pin) -> tuple[Pin, ...]:
     from_hand = np.hypot(*(centres - (drag.point - mesh.origin) * mesh.scale).T)
     too_near = from_hand < min(GRIP_DISTANCE * mesh.diagonal / 2, from_hand.max())
     corners = mesh.triangles[np.where(too_near, np.inf, np.hypot(*centres.T)).argmin()]
-    points = mesh.points[corners] / mesh.scale + mesh.origin
+    points = mesh.on_pattern(mesh.points[corners])
     return tuple(map(Pin, points.tolist(), frame.state.positions[corners].tolist()))

@@ -13,7 +13,7 @@ from creaselab.flat.model import FlatModel, Side
 from creaselab.flat.panels import INK, PALE_INK, Fill, Panel, marked_pattern, surface, xray
 from creaselab.formats.output_text import rows, xml_text
 from creaselab.formats.png import png_bytes
-from creaselab.render.view import Rgb, View, is_dark, parse_colour
+from creaselab.render.view import Rgb, View, hexadecimal, is_dark, parse_colour
 from creaselab_mesh.arrays import Floats
 from creaselab_mesh.errors import InputError
 
@@ -105,10 +105,6 @@ def moved(panel: Panel, matrix: Floats, shift: Floats, pen: float) -> Panel:
 def polygons_in(fill: Fill) -> list[shapely.Polygon]:
     parts = shapely.get_parts(shapely.get_parts(fill.shape))
     return [part for part in parts if isinstance(part, shapely.Polygon) and not part.is_empty]
-
-
-def hexadecimal(colour: Rgb) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
 def encode_svg(model: FlatModel, side: Side, view: View | None) -> bytes:

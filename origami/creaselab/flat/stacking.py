@@ -127,7 +127,7 @@ def boxes_meeting(low: Floats, high: Floats) -> float:
 
 def folded_triangles(reflection: Reflection, mesh: Triangulation) -> Floats:
     """(T, 3, 2) in the pattern's coordinates."""
-    points = mesh.points / mesh.scale + mesh.origin
+    points = mesh.on_pattern(mesh.points)
     return reflection.moved(points[mesh.triangles], mesh.pattern_faces[:, None])
 
 

@@ -18,7 +18,7 @@ from creaselab.formats.figures.gltf import corrected_asset
 from creaselab.formats.figures.obj import encode_figure_obj
 from creaselab.formats.figures.pictures import encode_figure_png, figure_film
 from creaselab.formats.films import FILM_SUFFIXES, encode_film
-from creaselab.formats.models.gltf import glb_of, gltf_of
+from creaselab.formats.gltf import glb_of, gltf_of
 from creaselab.formats.readers.gltf.figure import Figure
 from creaselab.formats.readers.gltf.nodes import Animation
 from creaselab.limits import check_frames

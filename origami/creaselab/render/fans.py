@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from creaselab.render.layers import connected_groups
 from creaselab.render.surface import KINK, Line, lines_of
 from creaselab_lattice.measure import fold_angles
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+from creaselab_mesh.indexing import connected_groups
 
 
 @dataclass(frozen=True, eq=False)

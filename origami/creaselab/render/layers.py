@@ -18,6 +18,7 @@ from creaselab_kernels import _stacking
 from creaselab_lattice.measure import triangle_normals
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, FrozenArrays, Ints
+from creaselab_mesh.indexing import connected_groups
 
 CLOSED = np.radians(174)
 """A crease folded further than this has its two sides in one stack."""
@@ -126,15 +127,6 @@ def _walls(mesh: Triangulation, angles: Floats, facing: Ints, in_stack: Bools) -
     triangles = mesh.edge_triangles[edges, sides]
     rises = angles[edges] * facing[triangles] > 0
     return edges, np.column_stack([np.where(rises, triangles, -1), np.where(rises, -1, triangles)])
-
-
-def connected_groups(count: int, links: Ints) -> Ints:
-    """(count,) a group number for each node, shared by the nodes that `links` (n, 2) connect."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(links), bool), (links[:, 0], links[:, 1])), shape=(count, count))
-    return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def centred_levels(start: Floats, upward: Ints) -> Floats:

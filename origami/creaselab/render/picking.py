@@ -54,7 +54,7 @@ def paper_at(shot: Shot, pixel: Floats) -> Hit | None:
         np.maximum.at(ranks, patches.triangles[parts], ranks[len(areas) + parts])
     best = np.where(tied, ranks[under], -np.inf).argmax()
     corners = surface.triangles[under[best]]
-    point = weights[best] @ mesh.points[corners] / mesh.scale + mesh.origin
+    point = mesh.on_pattern(weights[best] @ mesh.points[corners])
     return Hit(int(under[best]), point, weights[best] @ surface.positions[corners])
 
 
@@ -76,7 +76,7 @@ def paper_near(shot: Shot, pixel: Floats, radius: float) -> Hit | None:
     if not misses.min(initial=np.inf) <= radius:
         return hit
     vertex = corners[misses.argmin()]
-    return Hit(hit.triangle, mesh.points[vertex] / mesh.scale + mesh.origin, surface.positions[vertex])
+    return Hit(hit.triangle, mesh.on_pattern(mesh.points[vertex]), surface.positions[vertex])
 
 
 def crease_at(shot: Shot, pixel: Floats, radius: float) -> int | None:

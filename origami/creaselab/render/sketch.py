@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from creaselab.render.fans import split_at_creases
-from creaselab.render.layers import Layers, connected_groups
+from creaselab.render.layers import Layers
 from creaselab.render.surface import KINK, Line, Surface, lines_of
 from creaselab_lattice.measure import triangle_normals
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.indexing import connected_groups
 
 
 class Sketcher:

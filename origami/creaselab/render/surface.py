@@ -8,10 +8,11 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from creaselab.render.layers import Layers, connected_groups, estimate_layers
+from creaselab.render.layers import Layers, estimate_layers
 from creaselab_lattice.measure import fold_angles, triangle_normals
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, FrozenArrays, Ints
+from creaselab_mesh.indexing import connected_groups
 
 KINK = np.radians(40)
 """Paper that bends more than this at one edge is shaded as sharp there, crease or not."""

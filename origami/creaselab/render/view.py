@@ -104,6 +104,10 @@ class View:
         object.__setattr__(self, "pixels", (int(sides[0]), int(sides[1])))
 
 
+def hexadecimal(colour: Rgb) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*colour)
+
+
 def parse_colour(text: str, name: str = "colour") -> Rgb:
     from PIL import ImageColor
 

@@ -24,12 +24,6 @@ from creaselab_mesh.pattern import Pattern
 from creaselab_mesh.pen import Pen
 
 
-def inserted(design: Design, index: int, step: Step) -> Design:
-    """The step gets this index, from 0. Any of its creases that the pattern lacks are drawn."""
-    _check(index, len(design.steps) + 1)
-    return with_steps(design, (*design.steps[:index], step, *design.steps[index:]))
-
-
 def inserted_by(design: Design, index: int, add: Callable[[Design], Design]) -> Design:
     """Lets `add`, such as a call of `fold_along`, work on the model as it is after `index` steps."""
     _check(index, len(design.steps) + 1)

@@ -147,7 +147,7 @@ def trouble_with(stack: Stack, tightest: int, allowance: float) -> str:
     mesh, strains = stack.mesh, triangle_strains(stack.mesh, stack.positions)
 
     def place(triangle: int) -> str:
-        x, y = mesh.points[mesh.triangles[triangle]].mean(axis=0) / mesh.scale + mesh.origin
+        x, y = mesh.on_pattern(mesh.points[mesh.triangles[triangle]].mean(axis=0))
         return f"({x:.4g}, {y:.4g})"
 
     if stack.crossed or stack.rooms.min() <= TOUCHING:

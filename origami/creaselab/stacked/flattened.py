@@ -40,7 +40,7 @@ class Flattened:
     @staticmethod
     def of(model: FlatModel, mesh: Triangulation) -> Flattened:
         pattern = model.design.pattern
-        sheet = mesh.points[mesh.triangles] / mesh.scale + mesh.origin
+        sheet = mesh.on_pattern(mesh.points[mesh.triangles])
         corners = (model._reflection.moved(sheet, mesh.pattern_faces[:, None]) - mesh.origin) / pattern.size
         orders = np.zeros((pattern.face_count, pattern.face_count), np.int8)
         orders[tuple(model.orders.T)] = 1

@@ -102,5 +102,5 @@ def trouble_with(stack: Stack, material: Material, flaps: Bools) -> str:
     misses = (np.bincount(creases, misses * lengths) / np.bincount(creases, lengths))[creases]
     if misses.max(initial=0) <= MOST_MISS:
         return ""
-    x, y = mesh.points[mesh.edges[flaps][misses.argmax()]].mean(axis=0) / mesh.scale + mesh.origin
+    x, y = mesh.on_pattern(mesh.points[mesh.edges[flaps][misses.argmax()]].mean(axis=0))
     return f"the flap at ({x:.4g}, {y:.4g}) misses its angle by {np.degrees(misses.max()):.0f} degrees"

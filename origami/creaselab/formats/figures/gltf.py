@@ -14,7 +14,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from creaselab.formats.models.gltf import GltfBuffer, Json
+from creaselab.formats.gltf import GltfBuffer, Json
 from creaselab.formats.readers.gltf.asset import Asset
 from creaselab.formats.readers.gltf.figure import Figure, Part, has_influences, influence_sets
 from creaselab.formats.readers.gltf.nodes import Animation

@@ -44,7 +44,7 @@ def flat_form(folded: Folded) -> Json:
         "frame_classes": ["creasePattern"],
         "frame_attributes": ["2D", "joins"],
         "creaselab:percent": 0,
-        "vertices_coords": (mesh.points / mesh.scale + mesh.origin).tolist(),
+        "vertices_coords": mesh.on_pattern(mesh.points).tolist(),
         "edges_foldAngle": degrees_of(mesh.angles),
     }
 

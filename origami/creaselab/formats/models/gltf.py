@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import base64
 import io
-import json
-import struct
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from creaselab.formats.gltf import INDICES, GltfBuffer, Json, glb_of, gltf_of
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.output_text import encodable
 from creaselab.render.fans import Fans, split_at_creases
@@ -20,12 +17,10 @@ from creaselab.render.storyboard import spans_of, times_within
 from creaselab.render.textures import texture_coordinates
 from creaselab.render.view import View
 from creaselab_mesh.arrays import Floats, Ints
-from creaselab_mesh.errors import InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Json = dict[str, Any]
 
 Y_UP = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])
 """A quarter turn about x, for row vectors: the flat sheet lies on the ground, front up."""
@@ -35,11 +30,6 @@ KEY_GAP = 1e-3
 """Seconds that keep the times of two like frames apart."""
 ROUGHNESS = 0.9
 JPEG_QUALITY = 92
-LARGEST_GLB = 2**32 - 1
-
-# The specification's numbers.
-_COMPONENT_TYPES = {"float32": 5126, "uint32": 5125}
-_VERTICES, INDICES = 34962, 34963
 _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}  # Smooth, and clamped.
 
 
@@ -49,56 +39,6 @@ def encode_glb(folded: Folded, view: View) -> bytes:
 
 def encode_gltf(folded: Folded, view: View) -> bytes:
     return gltf_of(*_build(folded, view))
-
-
-def glb_of(document: Json, data: bytearray) -> bytes:
-    text = _dumped({**document, "buffers": [{"byteLength": len(data)}]})
-    text += b" " * (-len(text) % 4)
-    length = 28 + len(text) + len(data)
-    if length > LARGEST_GLB:
-        raise InputError("a .glb file holds 4 GB at most; keep fewer frames")
-    header = struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON")
-    return b"".join([header, text, struct.pack("<I4s", len(data), b"BIN"), data])
-
-
-def gltf_of(document: Json, data: bytearray) -> bytes:
-    """One file, with its data inside."""
-    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
-    return _dumped({**document, "buffers": [{"byteLength": len(data), "uri": uri}]}) + b"\n"
-
-
-def _dumped(document: Json) -> bytes:
-    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
-
-
-class GltfBuffer:
-    """The binary data, with the lists that describe it."""
-
-    def __init__(self) -> None:
-        self.data = bytearray()
-        self.views: list[Json] = []
-        self.accessors: list[Json] = []
-
-    def add_bytes(self, data: bytes, target: int | None = None) -> int:
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data)}
-        self.views.append(view if target is None else {**view, "target": target})
-        self.data += data + bytes(-len(data) % 4)
-        return len(self.views) - 1
-
-    def add_array(self, values: NDArray[Any], target: int | None = _VERTICES) -> int:
-        """Returns the accessor of (n,) scalars or (n, k) vectors."""
-        table = values.astype("<u4" if target == INDICES else "<f4").reshape(len(values), -1)
-        self.accessors.append(
-            {
-                "bufferView": self.add_bytes(table.tobytes(), target),
-                "componentType": _COMPONENT_TYPES[table.dtype.name],
-                "count": len(table),
-                "type": "SCALAR" if values.ndim == 1 else f"VEC{table.shape[1]}",
-                "min": table.min(axis=0).tolist(),
-                "max": table.max(axis=0).tolist(),
-            }
-        )
-        return len(self.accessors) - 1
 
 
 def _build(folded: Folded, view: View) -> tuple[Json, bytearray]:

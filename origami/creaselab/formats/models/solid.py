@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from creaselab.formats.gltf import INDICES, GltfBuffer, glb_of, gltf_of
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.models.stl import stl_of
 from creaselab.formats.output_text import encodable, obj_comment, rows
@@ -62,7 +63,7 @@ def _obj(solid: Closed, title: str, _: View) -> bytes:
 
 def _document(solid: Closed, title: str, view: View) -> tuple[dict[str, Any], bytearray]:
     """One piece in one colour, without normals, since either would need vertices of their own."""
-    from creaselab.formats.models.gltf import INDICES, ROUGHNESS, Y_UP, GltfBuffer
+    from creaselab.formats.models.gltf import ROUGHNESS, Y_UP
 
     buffer, name = GltfBuffer(), encodable(title) or "Paper"
     primitive = {
@@ -87,14 +88,10 @@ def _document(solid: Closed, title: str, view: View) -> tuple[dict[str, Any], by
 
 
 def _glb(solid: Closed, title: str, view: View) -> bytes:
-    from creaselab.formats.models.gltf import glb_of
-
     return glb_of(*_document(solid, title, view))
 
 
 def _gltf(solid: Closed, title: str, view: View) -> bytes:
-    from creaselab.formats.models.gltf import gltf_of
-
     return gltf_of(*_document(solid, title, view))
 
 

@@ -14,8 +14,9 @@ import shapely
 
 from creaselab.formats.readers.limits import MAX_SEGMENTS
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.contacts import cross
+from creaselab_mesh.contacts import cross, lengths_of
 from creaselab_mesh.errors import InputError
+from creaselab_mesh.indexing import members_of
 
 CHORD_ERROR = 5e-4
 """How far a polyline may stray from its curve, as a share of the drawing's size."""
@@ -70,7 +71,7 @@ def flatten_curves(pieces: Floats, owners: Ints, lines: Floats) -> tuple[Floats,
     spans = np.flatnonzero(pins.curves[1:] == pins.curves[:-1])
     counts = _step_counts(trace, pins.stations[spans], pins.stations[spans + 1], size)
 
-    span, step = _enumerate(counts + 1)
+    span, step = members_of(counts + 1)
     first, last = pins.stations[spans][span], pins.stations[spans + 1][span]
     parameters = np.interp(first + (last - first) * step / counts[span], trace.stations, trace.parameters)
     piece = np.clip(parameters.astype(np.intp), 0, len(pieces) - 1)
@@ -108,17 +109,6 @@ def _evaluate(pieces: Floats, t: Floats) -> Floats:
     return points
 
 
-def _enumerate(counts: Ints) -> tuple[Ints, Ints]:
-    """For groups of these sizes, each member's group and its number within the group."""
-    groups = np.repeat(np.arange(len(counts)), counts)
-    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
-
-
-def _lengths(vectors: Floats) -> Floats:
-    lengths: Floats = np.hypot(vectors[..., 0], vectors[..., 1])
-    return lengths
-
-
 def _turns(a: Floats, b: Floats) -> Floats:
     turns: Floats = np.abs(np.arctan2(cross(a, b), (a * b).sum(axis=1)))
     return turns
@@ -136,7 +126,7 @@ def _nearest(points: Floats, segments: Floats) -> Floats:
 def _curve_starts(pieces: Floats, owners: Ints, size: float) -> Bools:
     def leaving(controls: Floats) -> Floats:
         handles = controls[:, 1:] - controls[:, :1]
-        first: Ints = (_lengths(handles) > TRACE_ERROR * size).argmax(axis=1)
+        first: Ints = (lengths_of(handles) > TRACE_ERROR * size).argmax(axis=1)
         return handles[np.arange(len(handles)), first]
 
     apart = (pieces[1:, 0] != pieces[:-1, 3]).any(axis=1) | (owners[1:] != owners[:-1])
@@ -146,16 +136,16 @@ def _curve_starts(pieces: Floats, owners: Ints, size: float) -> Bools:
 
 def _trace(pieces: Floats, starts: Bools, size: float) -> _Trace:
     # Wang's bound: n equal steps of the parameter stray by at most 3/4 of the second difference over n².
-    bend = _lengths(np.diff(pieces, n=2, axis=1)).max(axis=1)
+    bend = lengths_of(np.diff(pieces, n=2, axis=1)).max(axis=1)
     counts = np.maximum(np.ceil(np.sqrt(0.75 * bend / (TRACE_ERROR * size))), 2).astype(np.intp)
     if counts.sum() > 2 * MAX_SEGMENTS:
         raise InputError(f"tracing the curves takes over {2 * MAX_SEGMENTS:,} points, which is the limit")
     stops = np.append(starts[1:], True)
-    piece, step = _enumerate(counts + stops)
+    piece, step = members_of(counts + stops)
     t = step / counts[piece]
     points = _evaluate(pieces[piece], t)
     first = starts[piece] & (step == 0)
-    strides = np.where(first, size, _lengths(points - np.roll(points, 1, axis=0)))
+    strides = np.where(first, size, lengths_of(points - np.roll(points, 1, axis=0)))
     return _Trace(points, np.cumsum(starts)[piece] - 1, piece + t, np.cumsum(strides), first | (t == 1))
 
 
@@ -192,13 +182,13 @@ def _find_pins(trace: _Trace, lines: Floats, size: float) -> _Pins:
     encounters = np.cumsum(fresh) - 1
 
     on_own, on_other = _closest_points(segments[own], segments[other])
-    best = _least(encounters, _lengths(on_own - on_other))
+    best = _least(encounters, lengths_of(on_own - on_other))
     ended = np.zeros(len(best), bool)
     found = []
     for host, guest in ((own, other), (other, own)):
         for side in (0, 1):
             rows = np.flatnonzero(ends[guest, side])
-            gaps = _lengths(
+            gaps = lengths_of(
                 _nearest(segments[guest[rows], side], segments[host[rows]]) - segments[guest[rows], side]
             )
             rows, gaps = rows[gaps <= REACH * size], gaps[gaps <= REACH * size]
@@ -213,8 +203,8 @@ def _find_pins(trace: _Trace, lines: Floats, size: float) -> _Pins:
     hosts, targets = (np.concatenate(column) for column in zip(*found, strict=True))
     hosts, targets = hosts[hosts < len(tails)], targets[hosts < len(tails)]
     feet = _nearest(targets, segments[hosts])
-    touching = _lengths(feet - targets) <= 2 * TRACE_ERROR * size
-    stations = trace.stations[tails[hosts]] + _lengths(feet - segments[hosts, 0])
+    touching = lengths_of(feet - targets) <= 2 * TRACE_ERROR * size
+    stations = trace.stations[tails[hosts]] + lengths_of(feet - segments[hosts, 0])
     # A real gap is left open: closing gaps, and saying so, is part of finding the faces.
     return _Pins(np.where(touching[:, None], targets, feet), tracks[hosts], stations)
 
@@ -225,7 +215,7 @@ def _ends_on_own_curve(trace: _Trace, tails: Ints, size: float) -> tuple[Ints, F
     segments = np.stack([trace.points[tails], trace.points[tails + 1]], axis=1)
     for tips in np.flatnonzero(trace.ends).reshape(-1, 2).T:
         tip = tips[trace.curves[tails]]
-        gaps = _lengths(_nearest(trace.points[tip], segments) - trace.points[tip])
+        gaps = lengths_of(_nearest(trace.points[tip], segments) - trace.points[tip])
         away = np.abs(trace.stations[[tails, tails + 1]] - trace.stations[tip]).min(axis=0)
         rows = np.flatnonzero((gaps <= REACH * size) & (away > 2 * REACH * size))
         rows = rows[_least(tip[rows], gaps[rows])]
@@ -292,7 +282,7 @@ def _step_counts(trace: _Trace, starts: Floats, stops: Floats, size: float) -> I
         stations = (starts[span] + step * stride)[:, None] + stride[:, None] * (0, 1)
         chords = np.stack([np.interp(stations, trace.stations, axis) for axis in trace.points.T], axis=2)
         errors = np.zeros(len(starts))
-        np.maximum.at(errors, span, _lengths(_nearest(trace.points[inner], chords) - trace.points[inner]))
+        np.maximum.at(errors, span, lengths_of(_nearest(trace.points[inner], chords) - trace.points[inner]))
         coarse = errors > allowed
         # The error falls with the square of the step. Growing by a little less finds the fewest steps.
         wanted = np.maximum(np.floor(counts * (errors / allowed) ** 0.4), np.ceil(counts * 1.03))

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from creaselab_mesh.arrays import Bools, Floats, Ints
+from creaselab_mesh.indexing import members_of
 
 Paths = list[Floats]
 """Each is (k, 2), in millimetres."""
@@ -48,7 +49,7 @@ def _pair_ends(points: Floats, edges: Ints, sharpest: float, passable: Bools | N
     if passable is not None:
         order = order[passable[vertices[order]]]
     later = np.searchsorted(vertices[order], vertices[order], side="right") - np.arange(len(order)) - 1
-    first, steps = _runs(later)
+    first, steps = members_of(later)
     pairs = np.column_stack([order[first], order[first + 1 + steps]])
     turns = abs(abs(headings[pairs[:, 0]] - headings[pairs[:, 1]]) - np.pi)
     partners = [-1] * len(vertices)
@@ -63,12 +64,6 @@ def headings_of(points: Floats, edges: Ints) -> Floats:
     spans = points[edges[:, ::-1].ravel()] - points[edges.ravel()]
     headings: Floats = np.arctan2(spans[:, 1], spans[:, 0])
     return headings
-
-
-def _runs(counts: Ints) -> tuple[Ints, Ints]:
-    """For `counts[i]` items of each i: their i, and their number from 0 within it."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def as_lines(paths: Sequence[Floats]) -> np.ndarray[tuple[int], np.dtype[np.object_]]:
@@ -93,7 +88,7 @@ def dashes_along(
     paths: Sequence[Floats], starts: Floats, dashes: Floats, periods: Floats, counts: Ints
 ) -> Paths:
     """On each path, `counts` pieces of length `dashes`, one every `periods` from `starts` on."""
-    owners, numbers = _runs(counts)
+    owners, numbers = members_of(counts)
     if not len(owners):
         return []
     points = np.concatenate(paths)
@@ -104,7 +99,7 @@ def dashes_along(
     ends = begins + dashes[owners]
     bend = np.searchsorted(ruler, begins + STRAIGHT)
     sizes = np.maximum(np.searchsorted(ruler, ends - STRAIGHT) - bend, 0) + 2
-    pieces, steps = _runs(sizes)
+    pieces, steps = members_of(sizes)
     marks = ruler[np.minimum(bend[pieces] + steps - 1, len(ruler) - 1)]
     stops = np.cumsum(sizes)
     marks[stops - sizes], marks[stops - 1] = begins, ends
