@@ -3,6 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+def builds() -> list[str]:
+    """Those that this processor runs, the fastest first. "avx512" and "avx2" give the same bits."""
+
 class Cholesky:
     """For symmetric matrices of 3 x 3 blocks, given on and above the diagonal in compressed rows."""
 

@@ -12,7 +12,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from creaselab_kernels import _cpu
+from creaselab_kernels import _cholesky, _cpu
 from creaselab_kernels.device import BackendError, Buffer, Launch
 
 THREADS_VARIABLE = "CREASELAB_THREADS"
@@ -48,6 +48,7 @@ class Cpu:
     def __init__(self, threads: int | None = None, build: str | None = None) -> None:
         self.threads = threads or default_threads()
         self.build = build or _cpu.builds()[0]
+        self.cholesky_build = build or _cholesky.builds()[0]
 
     def upload(self, array: NDArray[Any]) -> Buffer:
         memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)

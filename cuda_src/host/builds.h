@@ -8,3 +8,11 @@ inline bool runs_avx2() {
     return false;
 #endif
 }
+
+inline bool runs_avx512() {
+#ifdef HAS_AVX2_BUILD
+    return runs_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl");
+#else
+    return false;
+#endif
+}

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from creaselab_kernels._topology import find_pairs
 from creaselab_lattice.measure import triangle_normals
 from creaselab_lattice.triangulate import sides_of
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.pattern import find_pairs
 
 THINNEST = 0.1
 """Height over longest side. A flip makes no triangle thinner than this, unless it replaces a thinner one."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from creaselab_kernels._topology import components
+from creaselab_kernels._topology import components, find_pairs
 from creaselab_lattice.curves import curved_creases
 from creaselab_lattice.delaunay import constrained_delaunay
 from creaselab_lattice.refine import inner_points, split_segments
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.pattern import Pattern, find_pairs
+from creaselab_mesh.pattern import Pattern
 
 CURVE_BITS = 12
 CURVED_REFINEMENT, FINEST_CURVED_SPACING = 4, 0.01

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import bsr_array, csr_array
 
-from creaselab_kernels import _cpu
+from creaselab_kernels import _cholesky
 from creaselab_kernels._cholesky import Cholesky
 
-builds = pytest.mark.parametrize("build", _cpu.builds())
+builds = pytest.mark.parametrize("build", _cholesky.builds())
 
 
 def random_system(count, pairs, random):
@@ -85,7 +85,7 @@ def test_a_large_matrix_is_solved_alike_by_any_number_of_threads(pieces, signed)
     shifts = 45.0 * random.choice([-1, 1] if signed else [1], count)
     right_side, solutions = random.normal(size=(count, 4)), []
     for threads in (1, 2, 5):
-        solver = Cholesky(*pattern, _cpu.builds()[0], threads)
+        solver = Cholesky(*pattern, _cholesky.builds()[0], threads)
         assert not solver.factorise(blocks, np.where(np.arange(count) == count // 2, -45.0, 45.0))
         if signed:
             assert solver.factorise_indefinite(blocks, shifts) == 3 * (shifts < 0).sum()
@@ -144,3 +144,16 @@ def test_an_indefinite_matrix_is_solved_and_its_negative_eigenvalues_counted(bui
     assert dense @ found - shift * found == pytest.approx(right_side[:, :3].ravel(), abs=1e-7)
     assert solver.factorise_indefinite(0 * blocks, np.zeros(100)) == -1
     assert not solver.factorise(blocks, np.full(100, -shift))
+
+
+@pytest.mark.skipif("avx512" not in _cholesky.builds(), reason="this processor has no AVX-512")
+@pytest.mark.parametrize("shift", [0.0, -60.0])
+def test_wider_registers_change_no_bit(shift):
+    random = np.random.default_rng(0)
+    pattern, blocks, _ = random_system(400, grid_pairs(20), random)
+    right_side, shifts, found = random.normal(size=(400, 4)), np.full(400, shift), []
+    for build in ("avx2", "avx512"):
+        solver = Cholesky(*pattern, build)
+        assert (solver.factorise_indefinite if shift else solver.factorise)(blocks, shifts) > 0
+        found.append(solver.solve(right_side))
+    assert np.array_equal(*found)

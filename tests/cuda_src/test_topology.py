@@ -36,3 +36,12 @@ def test_indices_out_of_range_are_refused(index):
         _topology.components(3, np.array([[0, index]]))
     with pytest.raises((ValueError, IndexError)):
         _topology.tile([np.array([[0, index]])], [3], 100)
+
+
+@given(st.integers(1, 12), st.integers(0, 100), st.integers(0, 999))
+def test_pairs_are_found_where_a_list_has_them_first(count, row_count, seed):
+    random = np.random.default_rng(seed)
+    table, wanted = (random.integers(-1, count, size=(rows, 2)) for rows in (row_count, 50))
+    listed = table.tolist()
+    expected = [listed.index(pair) if pair in listed else -1 for pair in wanted.tolist()]
+    assert _topology.find_pairs(table, wanted).tolist() == expected

@@ -58,6 +58,9 @@ struct Numerics {
 namespace portable {
 extern const Numerics numerics;
 }
+namespace avx512 {
+extern const Numerics numerics;
+}
 namespace avx2 {
 extern const Numerics numerics;
 }

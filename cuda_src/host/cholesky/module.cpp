@@ -1,5 +1,6 @@
 // creaselab_kernels._cholesky: sparse Cholesky for matrices of 3 x 3 blocks.
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <sys/mman.h>
 
@@ -20,8 +21,15 @@ namespace {
 template <class... Shape>
 using Doubles = nb::ndarray<const double, Shape..., nb::c_contig, nb::device::cpu>;
 
+std::vector<std::string> builds() {
+    if (runs_avx512()) return {"avx512", "avx2", "portable"};
+    if (runs_avx2()) return {"avx2", "portable"};
+    return {"portable"};
+}
+
 const Numerics& numerics_for(const std::string& build) {
 #ifdef HAS_AVX2_BUILD
+    if (build == "avx512" && runs_avx512()) return avx512::numerics;
     if (build == "avx2" && runs_avx2()) return avx2::numerics;
 #endif
     if (build != "portable") throw std::invalid_argument("this processor can't run the build " + build);
@@ -149,6 +157,7 @@ class Cholesky {
 }  // namespace
 
 NB_MODULE(_cholesky, module) {
+    module.def("builds", &builds);
     nb::class_<Cholesky>(module, "Cholesky")
         .def(nb::init<const IndexList&, const IndexList&, const std::string&, int>(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg("threads") = 1, nb::call_guard<nb::gil_scoped_release>())

@@ -6,7 +6,8 @@
 
 #include "factor.h"
 
-#define UNROLL _Pragma("GCC unroll 4")
+#define UNROLL _Pragma("GCC unroll 8")
+#define INLINE inline __attribute__((always_inline))
 
 namespace BUILD {
 namespace {
@@ -19,30 +20,56 @@ typedef double LooseColumn __attribute__((vector_size(32), may_alias, aligned(8)
 Column* columns_of(FactorBlock* block) { return reinterpret_cast<Column*>(block); }
 const Column* columns_of(const FactorBlock* block) { return reinterpret_cast<const Column*>(block); }
 
+// A register holds a column from each of `stacked` rows. Every build with fused products gives the same bits,
+// since the rows never mix.
+#ifdef __AVX512F__
+constexpr int stacked = 2, most_rows = 8;
+typedef __m512d Stack;
+
+INLINE Stack stack_of(const Column* first, int stride) { return _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512(first[0]), first[stride], 1); }
+INLINE Column layer_of(Stack stack, int layer) {
+    return layer ? _mm512_maskz_extractf64x4_pd(0xf, stack, 1) : _mm512_maskz_extractf64x4_pd(0xf, stack, 0);
+}
+#else
+#ifdef __AVX2__
+constexpr int stacked = 1, most_rows = 4;
+#else
+constexpr int stacked = 1, most_rows = 2;
+#endif
+typedef Column Stack;
+
+INLINE Stack stack_of(const Column* first, int) { return *first; }
+INLINE Column layer_of(Stack stack, int) { return stack; }
+#endif
+
+INLINE void add_products(Stack* sums, Stack value, double a, double b, double c) {
+#ifdef __AVX2__
+    asm("" : "+v"(value));  // or it is loaded again for each product
+#endif
+    sums[0] += value * a;
+    sums[1] += value * b;
+    sums[2] += value * c;
+}
+
 // For `count` neighbouring rows, target(n) -= row n x signs x other^T over their first `depth` blocks.
 template <bool has_signs, int count, class Target>
-inline __attribute__((always_inline)) void subtract_products(
+INLINE void subtract_products(
     const FactorBlock* rows, int width, const FactorBlock* other, int depth, const double* signs, Target target
 ) {
-    Column sum[count][3] = {};
+    constexpr int stacks = (count + stacked - 1) / stacked;
+    Stack sum[stacks][3] = {};
     const Column* left = columns_of(rows);
     const double* right = other->column[0];
     for (int k = 0; k < 3 * depth; ++k, ++left, right += 4) {
         const double sign = has_signs ? signs[k + k / 3] : 1;
         const double a = sign * right[0], b = sign * right[1], c = sign * right[2];
-        UNROLL for (int n = 0; n < count; ++n) {
-            Column value = left[3 * n * width];
-#ifdef __AVX2__
-            asm("" : "+x"(value));  // or it is loaded again for each product
-#endif
-            sum[n][0] += value * a;
-            sum[n][1] += value * b;
-            sum[n][2] += value * c;
+        UNROLL for (int n = 0; n < stacks; ++n) {
+            add_products(sum[n], stack_of(left + 3 * n * stacked * width, n * stacked + 1 < count ? 3 * width : 0), a, b, c);
         }
     }
     UNROLL for (int n = 0; n < count; ++n) {
         Column* const out = columns_of(target(n));
-        UNROLL for (int c = 0; c < 3; ++c) out[c] -= sum[n][c];
+        UNROLL for (int c = 0; c < 3; ++c) out[c] -= layer_of(sum[n / stacked][c], n % stacked);
     }
 }
 
@@ -51,14 +78,17 @@ struct Count {
     static constexpr int value = n;
 };
 
+template <int count, class Visit>
+INLINE void in_one_group(int row, int end, Visit visit) {
+    if (row + count == end) visit(Count<count>(), row);
+    else if constexpr (count > 1) in_one_group<count - 1>(row, end, visit);
+}
+
 // Calls visit(count, row) on as many rows at a time as the registers hold.
 template <class Visit>
-inline __attribute__((always_inline)) void in_groups(int row, int end, Visit visit) {
-#ifdef __AVX2__
-    for (; row + 4 <= end; row += 4) visit(Count<4>(), row);
-#endif
-    for (; row + 2 <= end; row += 2) visit(Count<2>(), row);
-    if (row < end) visit(Count<1>(), row);
+INLINE void in_groups(int row, int end, Visit visit) {
+    for (; row + most_rows <= end; row += most_rows) visit(Count<most_rows>(), row);
+    if (row < end) in_one_group<most_rows - 1>(row, end, visit);
 }
 
 void fill(const Factor& factor, const Panel& panel, const double* matrix, const double* shifts) {
@@ -84,49 +114,60 @@ double* signs_of(const Factor& factor, const Panel& panel) {
 }
 
 #ifdef __AVX2__
-// Four neighbouring rows in three registers, with the fourth in the others' spare lanes, so that no lane is idle.
-// That pays where each row meets many others.
+// `most_rows` neighbouring rows in three registers, with every fourth in the others' spare lanes, so that no lane
+// is idle. That pays where each row meets many others.
 constexpr int least_to_pack = 6;
 
-struct FourRows {
-    Column lanes[3 * widest_panel][3];
+struct PackedRows {
+    Stack lanes[3 * widest_panel][3];
 
     template <bool has_signs>
-    void pack(const FactorBlock* rows, int width, const double* signs) {
+    INLINE void pack(const FactorBlock* rows, int width, const double* signs) {
         const Column* from = columns_of(rows);
         for (int k = 0; k < 3 * width; ++k, ++from) {
-            const double* const fourth = reinterpret_cast<const double*>(from + 9 * width);
+            const Stack fourth = stack_of(from + 9 * width, 12 * width);
             UNROLL for (int n = 0; n < 3; ++n) {
-                lanes[k][n] = _mm256_blend_pd(from[3 * n * width], _mm256_set1_pd(fourth[n]), 8);
+                lanes[k][n] = with_spare_lanes(stack_of(from + 3 * n * width, 12 * width), fourth, n);
                 if (has_signs) lanes[k][n] *= signs[k + k / 3];
             }
         }
     }
 
     // targets[n][column] -= row n x other^T. Meanwhile it asks memory for a line at `wanted` with each block.
-    void subtract_products(const FactorBlock* other, int depth, FactorBlock* const* targets, int column, const char* wanted) const {
-        UNROLL for (int n = 0; n < 4; ++n) __builtin_prefetch(targets[n] + column), __builtin_prefetch(targets[n][column].column[2]);
-        Column sum[3][3] = {};
+    INLINE void subtract_products(const FactorBlock* other, int depth, FactorBlock* const* targets, int column, const char* wanted) const {
+        UNROLL for (int n = 0; n < most_rows; ++n) __builtin_prefetch(targets[n] + column), __builtin_prefetch(targets[n][column].column[2]);
+        Stack sum[3][3] = {};
         for (int block = 0; block < depth; ++block) {
             __builtin_prefetch(wanted + cache_line * block, 0, 2);
             UNROLL for (int k = 0; k < 3; ++k) {
                 const double* const right = other[block].column[k];
                 const double a = right[0], b = right[1], c = right[2];
-                UNROLL for (int n = 0; n < 3; ++n) {
-                    Column value = lanes[3 * block + k][n];
-                    asm("" : "+x"(value));
-                    sum[n][0] += value * a;
-                    sum[n][1] += value * b;
-                    sum[n][2] += value * c;
-                }
+                UNROLL for (int n = 0; n < 3; ++n) add_products(sum[n], lanes[3 * block + k][n], a, b, c);
             }
         }
         UNROLL for (int c = 0; c < 3; ++c) {
-            UNROLL for (int n = 0; n < 3; ++n) columns_of(targets[n] + column)[c] -= _mm256_blend_pd(sum[n][c], Column{}, 8);
-            const Column low = _mm256_unpackhi_pd(sum[0][c], sum[1][c]), high = _mm256_unpackhi_pd(sum[2][c], Column{});
-            columns_of(targets[3] + column)[c] -= _mm256_permute2f128_pd(low, high, 0x31);
+            const Stack rows[] = {
+                with_spare_lanes(sum[0][c], Stack{}, 0), with_spare_lanes(sum[1][c], Stack{}, 0),
+                with_spare_lanes(sum[2][c], Stack{}, 0), spare_lanes_of(sum[0][c], sum[1][c], sum[2][c])
+            };
+            UNROLL for (int n = 0; n < most_rows; ++n) columns_of(targets[n] + column)[c] -= layer_of(rows[n % 4], n / 4);
         }
     }
+
+#ifdef __AVX512F__
+    static INLINE Stack with_spare_lanes(Stack rows, Stack from, int lane) {
+        return _mm512_mask_permutexvar_pd(rows, 0x88, __m512i{0, 0, 0, lane, 0, 0, 0, 4 + lane}, from);
+    }
+    static INLINE Stack spare_lanes_of(Stack a, Stack b, Stack c) {
+        const __m512i spare{3, 11, 3, 0, 7, 15, 7, 0};
+        return _mm512_mask_permutexvar_pd(_mm512_maskz_permutex2var_pd(0x33, a, spare, b), 0x44, spare, c);
+    }
+#else
+    static INLINE Stack with_spare_lanes(Stack rows, Stack from, int lane) { return _mm256_blend_pd(rows, _mm256_set1_pd(from[lane]), 8); }
+    static INLINE Stack spare_lanes_of(Stack a, Stack b, Stack c) {
+        return _mm256_permute2f128_pd(_mm256_unpackhi_pd(a, b), _mm256_unpackhi_pd(c, Stack{}), 0x31);
+    }
+#endif
 };
 #endif
 
@@ -143,14 +184,14 @@ void apply(const Factor& factor, const Update& update, const Panel& panel, const
         UNROLL for (int n = 0; n < rows_at_once; ++n) targets[n] = to + places[rows[i + n]] * panel.width;
         const int end = i + rows_at_once < update.end ? i + rows_at_once : update.end;
 #ifdef __AVX2__
-        if (rows_at_once == 4 && source.width >= least_to_pack && end - update.first >= least_to_pack) {
-            FourRows four;
-            four.pack<has_signs>(from + i * source.width, source.width, signs_of<has_signs>(factor, source));
-            const char* const next_rows = reinterpret_cast<const char*>(from + (i + 4) * source.width);
-            constexpr int lines_for_each_column = 4 * sizeof(FactorBlock) / cache_line;
+        if (rows_at_once == most_rows && source.width >= least_to_pack && end - update.first >= least_to_pack) {
+            PackedRows packed;
+            packed.pack<has_signs>(from + i * source.width, source.width, signs_of<has_signs>(factor, source));
+            const char* const next_rows = reinterpret_cast<const char*>(from + (i + most_rows) * source.width);
+            constexpr int lines_for_each_column = most_rows * sizeof(FactorBlock) / cache_line;
             for (int j = update.first; j < end; ++j) {
                 const char* const wanted = next_rows + (j - update.first) % lines_for_each_column * cache_line * source.width;
-                four.subtract_products(from + j * source.width, source.width, targets, rows[j], wanted);
+                packed.subtract_products(from + j * source.width, source.width, targets, rows[j], wanted);
             }
             return;
         }

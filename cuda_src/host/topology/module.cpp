@@ -29,6 +29,25 @@ nb::object components(int count, const IndexRows& pairs) {
     return to_numpy(std::move(lowest));
 }
 
+nb::object find_pairs(const IndexRows& table, const IndexRows& wanted) {
+    host::require(table.shape(1) == 2 && wanted.shape(1) == 2, "pairs must have two columns");
+    const int* const known = table.data();
+    int bits = 1;
+    while ((std::size_t(1) << bits) < 3 * table.shape(0)) ++bits;
+    std::vector<int> rows(std::size_t(1) << bits, -1);
+    // Open addressing, with Fibonacci's hash.
+    const auto row_of = [&](const int* pair) -> int& {
+        const std::uint64_t key = std::uint64_t(pair[0]) << 32 | std::uint32_t(pair[1]);
+        for (std::size_t n = key * 0x9e3779b97f4a7c15 >> (64 - bits);; n = (n + 1) & (rows.size() - 1)) {
+            if (rows[n] < 0 || std::equal(pair, pair + 2, known + 2LL * rows[n])) return rows[n];
+        }
+    };
+    for (int row = int(table.shape(0)) - 1; row >= 0; --row) row_of(known + 2LL * row) = row;
+    std::vector<std::int64_t> found(wanted.shape(0));
+    for (std::size_t n = 0; n < found.size(); ++n) found[n] = row_of(wanted.data() + 2 * n);
+    return to_numpy(std::move(found));
+}
+
 nb::tuple tile(const std::vector<IndexRows>& stencils, const std::vector<int>& body_ends, int slot_budget) {
     if (body_ends.empty() || body_ends.front() < 1 || !std::is_sorted(body_ends.begin(), body_ends.end())) {
         throw std::invalid_argument("the bodies' ends must rise");
@@ -78,6 +97,7 @@ nb::tuple hessian_pattern(
 
 NB_MODULE(_topology, module) {
     module.def("components", &components);
+    module.def("find_pairs", &find_pairs);
     module.def("tile", &tile);
     module.def("hessian_pattern", &hessian_pattern);
 }

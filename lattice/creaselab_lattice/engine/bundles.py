@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from creaselab_kernels._topology import find_pairs
 from creaselab_lattice.terms.term import QUAD, Term
 from creaselab_mesh.arrays import Bools, Floats, Ints
-from creaselab_mesh.pattern import find_pairs
 
 BUNDLE = "Bundle"
 PARTS = ("VertexArmSpring", "LinearSpring", "Membrane")

@@ -27,7 +27,7 @@ class DirectSolver:
             cpu.upload(array) for array in (self.row_starts, *routes, np.zeros((len(self.columns), 3, 3)))
         ]
         self.blocks: Floats = cpu.view(self._arguments[-1])
-        self._cholesky = Cholesky(self.row_starts, self.columns, cpu.build, cpu.threads)
+        self._cholesky = Cholesky(self.row_starts, self.columns, cpu.cholesky_build, cpu.threads)
 
     def linearise(self, point: Point, *, exact: bool = False) -> None:
         """Takes the Hessian at `point`: Gauss and Newton's, which is never indefinite, or the exact one."""

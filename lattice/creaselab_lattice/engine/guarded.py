@@ -124,7 +124,7 @@ class WidenedSolver(DirectSolver):
     def stiffen(self, springs: Springs) -> None:
         """Follows `linearise`, and takes the place of any earlier springs."""
         if self._widened.cover(springs.corners, springs.stiffness):
-            self._cholesky = Cholesky(*self._widened.pattern(), self._cpu.build)
+            self._cholesky = Cholesky(*self._widened.pattern(), self._cpu.cholesky_build)
         self._sum = self._widened.sum(self.blocks, *springs[:4]).reshape(-1, 3, 3)
 
     def shift(self, shifts: Floats) -> bool:

@@ -15,6 +15,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from creaselab_kernels._topology import find_pairs
 from creaselab_kernels.device import Device
 from creaselab_lattice.folding.by_equilibrium import STAGE, EquilibriumFolder
 from creaselab_lattice.folding.sheet import MOST_STIFFENING, STRAIN_EXPONENT, Frame, Progress, Sheet
@@ -22,7 +23,6 @@ from creaselab_lattice.lattice import TRUE_BENDING, Drive
 from creaselab_lattice.measure import fold_angles, triangle_strains
 from creaselab_lattice.rulings import follow_rulings, wrapped
 from creaselab_lattice.solvers.equilibrium import Equilibrium
-from creaselab_mesh.pattern import find_pairs
 
 FLIPPING_FIRMNESSES = (TRUE_BENDING, 2 * TRUE_BENDING, 6 * TRUE_BENDING)
 """The sheet must bend truly, yet be soft enough to bend across its edges."""

@@ -13,8 +13,7 @@ from scipy import sparse
 
 from creaselab.flat.reflection import Complexes
 from creaselab.flat.solver import Poll
-from creaselab_kernels import _cpu
-from creaselab_kernels._cholesky import Cholesky
+from creaselab_kernels._cholesky import Cholesky, builds
 from creaselab_mesh.arrays import Floats, Ints
 
 Equations = Callable[[Complexes], tuple[Floats, sparse.csr_array]]
@@ -69,7 +68,7 @@ class Normals:
         if not self._cholesky or (self._keys[places] != keys).any():
             self._keys = np.union1d(self._keys, keys)
             starts = np.searchsorted(self._keys, np.arange(count + 1) * count)
-            self._cholesky = Cholesky(starts, self._keys % count, _cpu.builds()[0])
+            self._cholesky = Cholesky(starts, self._keys % count, builds()[0])
             places = np.searchsorted(self._keys, keys)
         blocks = np.zeros((len(self._keys), 3, 3))
         blocks[places, rows % 2, columns % 2] = normal.data[upper]

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from creaselab_kernels import _cpu
-from creaselab_kernels._cholesky import Cholesky
+from creaselab_kernels._cholesky import Cholesky, builds
 from creaselab_mesh.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -106,7 +105,7 @@ class NormalEquations:
             shape=(9 * len(keys), sum(map(len, groups))),
         )
         starts = np.append(self._diagonal, len(keys)).astype(np.int32)
-        self._cholesky = Cholesky(starts, (keys % self._blocks).astype(np.int32), _cpu.builds()[0])
+        self._cholesky = Cholesky(starts, (keys % self._blocks).astype(np.int32), builds()[0])
 
     def factorise(self, weights: Floats) -> bool:
         blocks = (self._sum @ weights).reshape(-1, 3, 3)
