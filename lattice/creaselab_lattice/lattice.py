@@ -54,7 +54,7 @@ class Lattice(FrozenArrays):
     @cached_property
     def radius(self) -> float:
         """Half the rest shape's diagonal, in metres."""
-        return float(np.linalg.norm(np.ptp(self.rest_positions, axis=0))) / 2
+        return float(np.linalg.norm([np.ptp(axis) for axis in self.rest_positions.T])) / 2
 
     @property
     def energy_scale(self) -> float:

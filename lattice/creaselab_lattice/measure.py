@@ -78,14 +78,14 @@ def principal_stretches(mesh: Triangulation, positions: Floats) -> tuple[Floats,
     u, v = _sides(positions, mesh.triangles)
     # The columns of the deformation gradient: what becomes of the sheet's x and y directions.
     along_x, along_y = (u * vy - v * uy) / (2 * mesh.areas), (v * ux - u * vx) / (2 * mesh.areas)
-    xx, yy, xy = _dot(along_x, along_x), _dot(along_y, along_y), _dot(along_x, along_y)
+    xx, yy, xy = dot(along_x, along_x), dot(along_y, along_y), dot(along_x, along_y)
     mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
     return np.sqrt(mean + spread), np.sqrt(np.maximum(mean - spread, 0))
 
 
 def triangle_normals(mesh: Triangulation, positions: Floats) -> Floats:
     """(T, 3) unit vectors out of the front of the paper; zero where a triangle has collapsed."""
-    return _unit(_cross(*_sides(positions, mesh.triangles))).T
+    return _unit(cross(*_sides(positions, mesh.triangles))).T
 
 
 def fold_angles(mesh: Triangulation, positions: Floats) -> Floats:
@@ -93,7 +93,7 @@ def fold_angles(mesh: Triangulation, positions: Floats) -> Floats:
     normals = triangle_normals(mesh, positions).T
     left, right = (normals.take(side, axis=1) for side in mesh.edge_triangles.T)
     (axes,) = _sides(positions, mesh.edges)
-    angles = np.arctan2(_dot(_cross(right, left), _unit(axes)), _dot(left, right))
+    angles = np.arctan2(dot(cross(right, left), _unit(axes)), dot(left, right))
     return np.where(mesh.edge_triangles[:, 1] >= 0, angles, np.nan)
 
 
@@ -138,15 +138,15 @@ def _sides(points: Floats, cells: Ints) -> list[Floats]:
     return [other - first for other in others]
 
 
-def _dot(a: Floats, b: Floats) -> Floats:
+def dot(a: Floats, b: Floats) -> Floats:
     product: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
     return product
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
+def cross(a: Floats, b: Floats) -> Floats:
     return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
 
 
 def _unit(vectors: Floats) -> Floats:
-    sizes = np.sqrt(_dot(vectors, vectors))
+    sizes = np.sqrt(dot(vectors, vectors))
     return vectors / np.where(sizes > 0, sizes, 1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from creaselab_lattice.lattice import Lattice
@@ -23,14 +25,27 @@ def paper_lattice(
     """`reinforcement` multiplies each triangle's resistance to stretch."""
     masses = material.grammage * mesh.vertex_areas
     stiffness = material.crease_stiffness / (mesh.diagonal / 2)
+    stretch = stretch_terms(mesh, material, masses, stiffness, reinforcement)
+    return flat_lattice(mesh, masses, (*stretch, *rotational_springs(mesh, material, masses, arm)), stiffness)
+
+
+def reinforced_anew(
+    paper: Lattice, mesh: Triangulation, material: Material, reinforcement: Floats | float
+) -> Lattice:
+    """A paper lattice with another `reinforcement`. It keeps its hinges, and any terms that were added."""
+    stretch = stretch_terms(mesh, material, paper.masses, paper.stiffness, reinforcement)
+    return replace(paper, terms=(*stretch, *paper.terms[len(stretch) :]))
+
+
+def stretch_terms(
+    mesh: Triangulation, material: Material, masses: Floats, stiffness: float, reinforcement: Floats | float
+) -> tuple[Term, Term]:
     softness = stretch_softness(mesh, stiffness, material.stretch_stiffness)
     areas_in_effect = reinforcement * mesh.areas
-    terms = (
+    return (
         linear_springs(mesh, material, masses, softness, areas_in_effect),
         membrane(mesh, material, softness, areas_in_effect),
-        *rotational_springs(mesh, material, masses, arm),
     )
-    return flat_lattice(mesh, masses, terms, stiffness)
 
 
 def stretch_softness(mesh: Triangulation, lattice_stiffness: float, stretch_stiffness: float) -> Floats:
@@ -43,7 +58,7 @@ def stretch_softness(mesh: Triangulation, lattice_stiffness: float, stretch_stif
 
 def flat_lattice(mesh: Triangulation, masses: Floats, terms: tuple[Term, ...], stiffness: float) -> Lattice:
     on_boundary = np.zeros(len(masses), bool)
-    on_boundary[mesh.edges[mesh.assignments != "J"]] = True
+    on_boundary[mesh.edges.compress(mesh.assignments != "J", axis=0)] = True
     return Lattice(
         np.column_stack([mesh.points, np.zeros(len(masses))]), masses, on_boundary, terms, stiffness
     )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from creaselab_kernels._topology import find_pairs
-from creaselab_lattice.measure import triangle_normals
+from creaselab_lattice.measure import cross, dot, triangle_normals
 from creaselab_lattice.triangulate import sides_of
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Bools, Floats, Ints
@@ -53,21 +53,23 @@ class Quads:
     """(n, 4) the edge from each corner to the next."""
 
     def only(self, chosen: Bools) -> Quads:
-        return Quads(self.diagonals[chosen], self.corners[chosen], self.rim[chosen])
+        return Quads(*(each.compress(chosen, axis=0) for each in (self.diagonals, self.corners, self.rim)))
 
 
 def quads_of(mesh: Triangulation, unsettled: Bools | None = None) -> Quads:
     """All, or those with a rim edge between two `unsettled` vertices."""
     diagonals = np.flatnonzero((mesh.assignments == "J") & (mesh.pattern_edges < 0))
-    a, b = mesh.edges[diagonals].T
-    c, d = (mesh.triangles[side].sum(axis=1) - a - b for side in mesh.edge_triangles[diagonals].T)
+    (a, b), (c, d) = mesh.edges.take(diagonals, axis=0).T, mesh.tips.take(diagonals, axis=1)
     corners = np.column_stack([a, d, b, c])
     if unsettled is not None:
         chosen = (unsettled[a] | unsettled[b]) & (unsettled[c] | unsettled[d])
-        diagonals, corners = diagonals[chosen], corners[chosen]
-    sides = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2)
-    rim = find_pairs(np.sort(mesh.edges, axis=1), np.sort(sides, axis=1))
+        diagonals, corners = diagonals[chosen], corners.compress(chosen, axis=0)
+    rim = find_pairs(rising(*mesh.edges.T), rising(corners.ravel(), corners[:, [1, 2, 3, 0]].ravel()))
     return Quads(diagonals, corners, rim.reshape(-1, 4))
+
+
+def rising(a: Ints, b: Ints) -> Ints:
+    return np.column_stack([np.minimum(a, b), np.maximum(a, b)])
 
 
 def flippable(points: Floats, quads: Quads) -> Bools:
@@ -85,43 +87,37 @@ def flippable(points: Floats, quads: Quads) -> Bools:
 
 def flip_gains(mesh: Triangulation, positions: Floats, fraction: float, quads: Quads) -> Floats:
     """How much each flip lessens the sum of length times miss of angle, over its five edges."""
-    normals = triangle_normals(mesh, positions)
-    left, right = mesh.edge_triangles[quads.diagonals].T
-    a, d, b, c = positions[quads.corners.T]
+    normals = triangle_normals(mesh, positions).T
+    left, right = mesh.edge_triangles.take(quads.diagonals, axis=0).T
+    on_left, on_right = normals.take(left, axis=1), normals.take(right, axis=1)
+    a, d, b, c = positions.T.take(quads.corners.T, axis=1).swapaxes(0, 1)
     at_b, at_a = cross(d - c, b - c), cross(c - d, a - d)
-    crossing = np.hypot(*(mesh.points[quads.corners[:, 1]] - mesh.points[quads.corners[:, 3]]).T)
-    gains: Floats = mesh.lengths[quads.diagonals] * np.abs(
-        angles_between(normals[left], normals[right], b - a)
-    )
+    crossing = np.hypot(*np.subtract(*mesh.points.take(quads.corners.T[1::2], axis=0)).T)
+    gains: Floats = mesh.lengths[quads.diagonals] * np.abs(angles_between(on_left, on_right, b - a))
     gains -= crossing * np.abs(angles_between(at_b, at_a, d - c))
 
-    for edges, inside, new_normals, axes in zip(
+    resists, both_sides = (
+        (mesh.assignments != "B") & (mesh.assignments != "U"),
+        np.add(*mesh.edge_triangles.T),
+    )
+    for edges, inside, old_and_new, axes in zip(
         quads.rim.T,
         (right, right, left, left),
-        (at_a, at_b, at_b, at_a),
+        ((on_right, at_a), (on_right, at_b), (on_left, at_b), (on_left, at_a)),
         (d - a, b - d, c - b, a - c),
         strict=True,
     ):
-        outside = normals[mesh.edge_triangles[edges].sum(axis=1) - inside]
+        outside, targets = normals.take(both_sides[edges] - inside, axis=1), fraction * mesh.angles[edges]
         before, after = (
-            np.abs(wrapped(angles_between(each, outside, axes) - fraction * mesh.angles[edges]))
-            for each in (normals[inside], new_normals)
+            np.abs(wrapped(angles_between(each, outside, axes) - targets)) for each in old_and_new
         )
-        resists = (mesh.assignments[edges] != "B") & (mesh.assignments[edges] != "U")
-        gains += resists * mesh.lengths[edges] * (before - after)
+        gains += resists[edges] * mesh.lengths[edges] * (before - after)
     return gains
 
 
-def cross(a: Floats, b: Floats) -> Floats:
-    """Of (n, 3) vectors. NumPy's own takes several times as long."""
-    (ax, ay, az), (bx, by, bz) = a.T, b.T
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
-
-
 def angles_between(left: Floats, right: Floats, axes: Floats) -> Floats:
-    """The fold angles between normals (n, 3) of any length."""
-    sines, cosines = (np.einsum("ij,ij->i", *pair) for pair in ((cross(right, left), axes), (left, right)))
-    angles: Floats = np.arctan2(sines, cosines * np.linalg.norm(axes, axis=1))
+    """The fold angles between normals (3, n) of any length."""
+    angles: Floats = np.arctan2(dot(cross(right, left), axes), dot(left, right) * np.sqrt(dot(axes, axes)))
     return angles
 
 

@@ -46,7 +46,7 @@ class Triangulation(FrozenArrays):
     @cached_property
     def areas(self) -> Floats:
         """(T,) m^2."""
-        a, b, c = self.points[self.triangles.T]
+        a, b, c = self.points.take(self.triangles.T, axis=0)
         u, v = b - a, c - a
         areas: Floats = (u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) / 2
         return areas
@@ -60,8 +60,15 @@ class Triangulation(FrozenArrays):
     @cached_property
     def lengths(self) -> Floats:
         """(E,) m."""
-        lengths: Floats = np.hypot(*(self.points[self.edges[:, 1]] - self.points[self.edges[:, 0]]).T)
+        tails, heads = self.points.take(self.edges.T, axis=0)
+        lengths: Floats = np.hypot(*(heads - tails).T)
         return lengths
+
+    @cached_property
+    def tips(self) -> Ints:
+        """(2, E) the corner across each edge in its left and its right triangle; -1 beyond a border."""
+        (a, b, c), (i, j), beside = self.triangles.T, self.edges.T, self.edge_triangles.T
+        return np.where(beside >= 0, (a + b + c).take(beside) - (i + j), -1)
 
     @cached_property
     def driven(self) -> Bools:
@@ -72,4 +79,4 @@ class Triangulation(FrozenArrays):
     @cached_property
     def diagonal(self) -> float:
         """The bounding box's diagonal, in metres."""
-        return float(np.hypot(*np.ptp(self.points, axis=0)))
+        return float(np.hypot(*map(np.ptp, self.points.T)))

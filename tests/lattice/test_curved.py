@@ -10,8 +10,10 @@ from creaselab_lattice.curves import curved_creases
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_lattice.folding.curved import fitted_to_curves
 from creaselab_lattice.folding.sheet import Sheet
+from creaselab_lattice.holds import Holds
 from creaselab_lattice.material import MATERIALS
 from creaselab_lattice.measure import fold_angles, measure
+from creaselab_lattice.pins import Pin
 from creaselab_lattice.rulings import flip_gains, flippable, flipped, follow_rulings, quads_of
 from creaselab_lattice.triangulate import triangulate
 from creaselab_mesh.pattern import find_pairs
@@ -132,6 +134,18 @@ def test_fitting_folds_a_cusp_further_within_the_same_strain(limit):
     plain, fitted = (measure(*folded(pattern, 0.6, material, fit), 60) for fit in (False, True))
     assert fitted.strain_max <= limit
     assert fitted.angle_mean < 0.9 * plain.angle_mean
+
+
+@pytest.mark.parametrize("holds", [Holds(), Holds(pins=(Pin((0.2, 0.2)),)), Holds(rigid=((0.5, 0.1),))])
+def test_reinforcing_gives_the_lattice_that_building_it_anew_would(holds):
+    mesh = triangulate(pattern_of(SQUARE, ("V", *WAVE)), 0.15, 0.3)
+    sheet, factors = Sheet.of(mesh, PAPER).holding(holds), np.linspace(1, 5, len(mesh.triangles))
+    quick, slow = sheet.reinforced(factors).lattice, sheet.on(mesh, factors).lattice
+    for found, expected in zip(quick.terms, slow.terms, strict=True):
+        for a, b in zip(
+            (*found.columns, found.softness), (*expected.columns, expected.softness), strict=True
+        ):
+            assert np.array_equal(a, b)
 
 
 def test_the_example_folds_without_crossing_itself():

@@ -38,6 +38,8 @@ def check_against_pattern(pattern, mesh):
     expected = [[left_of[a, b], left_of.get((b, a), -1)] for a, b in mesh.edges.tolist()]
     assert mesh.edge_triangles.tolist() == expected
     assert np.count_nonzero(mesh.edge_triangles >= 0) == len(left_of)
+    tip_of = {(t[n - 2], t[n - 1]): t[n] for t in mesh.triangles.tolist() for n in range(3)}
+    assert mesh.tips.T.tolist() == [[tip_of[a, b], tip_of.get((b, a), -1)] for a, b in mesh.edges.tolist()]
     assert ((mesh.edge_triangles[:, 1] < 0) == (mesh.assignments == "B")).all()
 
 

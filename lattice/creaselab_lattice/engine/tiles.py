@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -137,6 +138,11 @@ class Tiles:
         return self._buffers[-1].address
 
 
+@cache
+def no_term(kernel: str) -> Term:
+    return Term.joined(kernel, [])
+
+
 def merge_terms(lattices: Sequence[Lattice], starts: Ints) -> tuple[list[Term], list[Ints]]:
     """One term for each kernel, and where its elements' angles stand in the bodies' states."""
     parts: dict[str, list[Term]] = {kernel: [] for kernel in TABLES}
@@ -147,5 +153,5 @@ def merge_terms(lattices: Sequence[Lattice], starts: Ints) -> tuple[list[Term], 
             parts[term.kernel].append(term.shifted(int(start)))
             if TABLES[term.kernel].unwraps:
                 numbers[term.kernel].append(np.arange(angles, angles := angles + len(term.stencil)))
-    merged = [Term.joined(kernel, parts[kernel]) for kernel in TABLES]
+    merged = [Term.joined(kernel, parts[kernel]) if parts[kernel] else no_term(kernel) for kernel in TABLES]
     return merged, [np.concatenate(numbers[kernel]) for kernel in TABLES]

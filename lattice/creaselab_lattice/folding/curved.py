@@ -86,5 +86,5 @@ def reinforced(frame: Frame) -> Frame:
     ordinary = max(float(strains[order[np.searchsorted(covered, covered[-1] / 2)]]), aim)
     firmness = frame.firmness * min((ordinary / aim) ** STRAIN_EXPONENT, MOST_STIFFENING)
     factors = np.clip((strains / ordinary) ** STRAIN_EXPONENT, MOST_EASING, MOST_STIFFENING)
-    sheet = sheet.on(mesh, np.maximum(sheet.reinforcement * factors, 1))
+    sheet = sheet.reinforced(np.maximum(sheet.reinforcement * factors, 1))
     return replace(frame, sheet=sheet, firmness=firmness)

@@ -12,7 +12,7 @@ from creaselab_lattice.holds import Holds, held
 from creaselab_lattice.lattice import TRUE_BENDING, Lattice, State
 from creaselab_lattice.material import Material
 from creaselab_lattice.measure import triangle_strains
-from creaselab_lattice.paper import paper_lattice
+from creaselab_lattice.paper import paper_lattice, reinforced_anew
 from creaselab_lattice.seams import Seams, bowed
 from creaselab_lattice.terms.arms import Arm
 from creaselab_lattice.terms.stitches import stitches
@@ -76,6 +76,13 @@ class Sheet:
     def on(self, mesh: Triangulation, reinforcement: Floats | float = 1.0) -> Sheet:
         """The same paper, sewn and held in the same way, on another mesh."""
         return Sheet.of(mesh, self.material, self.arm, reinforcement, self.seams).holding(self.holds)
+
+    def reinforced(self, reinforcement: Floats) -> Sheet:
+        """As `on` with the same mesh, but sooner."""
+        if self.holds.rigid:
+            return self.on(self.mesh, reinforcement)
+        lattice = reinforced_anew(self.lattice, self.mesh, self.material, reinforcement)
+        return replace(self, lattice=lattice, reinforcement=reinforcement)
 
     def firmer(self, positions: Floats, firmness: float) -> float | None:
         """The next firmness to try; None once faces bend truly and strain is within the material's limit."""

@@ -58,7 +58,7 @@ class Equilibrium:
         self._weights = lattice.stiffness * lattice.masses / lattice.masses.sum()
         self._energy_floor = ENERGY_FLOOR * lattice.energy_scale
         self._ends = lattice.spring_ends.T.copy()
-        self._lengths = np.linalg.norm(np.subtract(*lattice.rest_positions[self._ends]), axis=1)
+        self._lengths = np.linalg.norm(np.subtract(*lattice.rest_positions.take(self._ends, axis=0)), axis=1)
         self._shortest = float(self._lengths.min(initial=np.inf))
         self._damping = FIRST_DAMPING
         self._on_iteration = on_iteration

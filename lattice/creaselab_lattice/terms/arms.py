@@ -23,8 +23,7 @@ EQUALLY_FAR = 1e-4
 
 def moment_arms(mesh: Triangulation, hinges: Ints, side: int, arm: Arm) -> NDArray[np.void]:
     """The arms on the left (0) or right (1) of the edges `hinges`. Only creases have face arms."""
-    triangles = mesh.edge_triangles[hinges, side]
-    tips = mesh.triangles[triangles].sum(axis=1) - mesh.edges[hinges].sum(axis=1)
+    triangles, tips = mesh.edge_triangles[:, side][hinges], mesh.tips[side][hinges]
     first, second, distance = tips, tips.copy(), 2 * mesh.areas[triangles] / mesh.lengths[hinges]
     creases = np.flatnonzero(mesh.assignments[hinges] != "J") if arm == "face" else hinges[:0]
     if len(creases):

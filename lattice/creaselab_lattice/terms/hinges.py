@@ -23,7 +23,8 @@ def rotational_springs(
     hinges = np.flatnonzero(mesh.assignments != "B")
     lengths, driven = mesh.lengths[hinges], mesh.driven[hinges]
     as_crease = material.crease_stiffness * lengths
-    as_sheet = material.bending_stiffness * lengths**2 / mesh.areas[mesh.edge_triangles[hinges]].sum(axis=1)
+    left, right = mesh.areas[mesh.edge_triangles.take(hinges, axis=0).T]
+    as_sheet = material.bending_stiffness * lengths**2 / (left + right)
     stiffness = np.where(driven, as_crease, np.where(mesh.assignments[hinges] == "U", 0, as_sheet))
     softness = np.where(driven, np.inf, bending_softness(as_crease, as_sheet))
     return springs_on(mesh, hinges, stiffness, softness, masses, arm)
@@ -40,15 +41,17 @@ def springs_on(
     """The springs whose arms each reach one vertex, and those with an arm that two vertices share."""
     left, right = (moment_arms(mesh, hinges, side, arm) for side in (0, 1))
     mobility = sum(1 / (masses[each["a"]] * each["distance"].astype(float) ** 2) for each in (left, right))
-    i, j = mesh.edges[hinges].T
+    i, j = mesh.edges.take(hinges, axis=0).T
     springs = rows(SPRING, i, j, stiffness, 2 * DAMPING_RATIO * np.sqrt(stiffness / mobility))
 
-    def term(kernel: str, chosen: np.ndarray, *tips: np.ndarray) -> Term:
-        columns = tuple(column[chosen] for column in (springs, left, right, mesh.angles[hinges]))
-        return Term(kernel, np.column_stack([i, j, *tips])[chosen], columns, softness[chosen])
+    def term(kernel: str, chosen: Ints, *tips: Ints) -> Term:
+        columns = tuple(column.take(chosen) for column in (springs, left, right, mesh.angles[hinges]))
+        return Term(
+            kernel, np.column_stack([each[chosen] for each in (i, j, *tips)]), columns, softness[chosen]
+        )
 
     shared = (left["a"] != left["b"]) | (right["a"] != right["b"])
     return (
-        term("VertexArmSpring", ~shared, left["a"], right["a"]),
-        term("EdgeArmSpring", shared, left["a"], left["b"], right["a"], right["b"]),
+        term("VertexArmSpring", np.flatnonzero(~shared), left["a"], right["a"]),
+        term("EdgeArmSpring", np.flatnonzero(shared), left["a"], left["b"], right["a"], right["b"]),
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 
 from creaselab_mesh.arrays import Floats, Ints
@@ -9,14 +11,14 @@ from creaselab_mesh.arrays import Floats, Ints
 
 def inverse_triangles(points: Floats, triangles: Ints) -> tuple[Floats, Floats]:
     """(T, 3): a, b and c of [a b; 0 c]; and the areas. The points are in the plane or in space."""
-    i, j, k = triangles.T
-    base, side = points[j] - points[i], points[k] - points[i]
+    first, second, third = points.take(triangles.T, axis=0)
+    base, side = second - first, third - first
     if points.shape[1] == 2:
         doubled = np.abs(base[:, 0] * side[:, 1] - base[:, 1] * side[:, 0])
     else:
         doubled = np.linalg.norm(np.cross(base, side), axis=1)
-    length = np.hypot.reduce(base, axis=1)
-    height, foot = doubled / length, (base * side).sum(axis=1) / length
+    length = reduce(np.hypot, base.T)
+    height, foot = doubled / length, reduce(np.add, (base * side).T) / length
     return np.column_stack([1 / length, -foot / (length * height), 1 / height]), doubled / 2
 
 
