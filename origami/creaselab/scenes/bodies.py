@@ -72,7 +72,7 @@ class Stock(Table):
     crease_stiffness: float | None = key(positive(units.CREASE_STIFFNESS))
 
     @classmethod
-    def of(cls, given: Any) -> Stock:
+    def _of(cls, given: Any) -> Stock:
         if isinstance(given, Material):
             given = {name: getattr(given, name) for name in cls._declared() if name != "name"}
         if isinstance(given, str) and given.lower() in FABRICS:
