@@ -79,6 +79,12 @@ def test_f_folds_flat_and_the_model_turns_over_and_follows_edits(user):
     assert not user.pane.isVisible()
 
 
+def test_another_design_opens_in_3d(user):
+    user.open(FLAP)
+    user.keys("Ctrl+N")
+    assert (user.hands.window.fold.isVisible(), user.pane.isVisible()) == (True, False)
+
+
 def test_states_are_stepped_through_assigned_undone_and_exported(user, wait_until, tmp_path):
     design = grid(range(4))
     user.open(design)
@@ -195,6 +201,7 @@ def test_snapping_is_one_step_of_undo_and_a_refusal_is_marked(user):
     noise = np.random.default_rng(0).normal(0, 1e-3 * pattern.size, pattern.vertices.shape)
     user.open(drifted := replace(design, pattern=replace(pattern, vertices=pattern.vertices + noise)))
     assert "Kawasaki" in user.words
+    assert not any(user.pane.buttons[name].isVisible() for name in ("mend", "free"))
     user.push("snap")
     assert "Folds flat" in user.words
     assert user.editor.message.startswith("Moved")

@@ -219,6 +219,8 @@ def test_stable_states_are_marked_and_show_their_shapes(hands, wait_until):
     assert is_near(pixels_of(scene.pane.plot), LIGHT.lines["C"], 30).sum() > 60
     click_plot(scene.pane.plot, scene.player.curve.states[1])
     assert np.array_equal(shown_positions(scene, wait_until), scene.player.run.result.stable_states[1])
+    x, y = np.floor(scene.pane.plot.to_pixels(scene.player.curve.states)).astype(int).T
+    assert is_near(pixels_of(scene.pane.plot)[y, x], LIGHT.highlight, 5).tolist() == [False, True]
 
 
 def test_an_example_opens_with_its_other_bodies(hands, wait_until):

@@ -50,7 +50,7 @@ def flat_commands(
         "",
         help,
         controls.free_conflict,
-        lambda: controls.conflict,
+        lambda: controls.may_flip,
     )
     help = "Flips creases so that the pattern folds flat, none needlessly, and selects them."
     yield row(

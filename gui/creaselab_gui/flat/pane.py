@@ -84,6 +84,7 @@ class FlatPane(QWidget):
         self.hide()
         for pane in self._rivals:
             pane.installEventFilter(self)
+        self._window.files.started.connect(self.controls.hide)  # The next design may not be a flat one.
 
     def shut_down(self) -> None:
         if self._is_alive:
@@ -166,7 +167,7 @@ class FlatPane(QWidget):
         for widget in (self.buttons["previous"], self.number, self.count, self.buttons["next"]):
             widget.setVisible(not controls.conflict)
         for name in ("mend", "free"):
-            self.buttons[name].setVisible(bool(controls.conflict))
+            self.buttons[name].setVisible(controls.may_flip)
         self.buttons["assign"].setVisible(controls.is_open and controls.unassigned > 0)
 
     def _take_number(self) -> None:

@@ -126,8 +126,8 @@ class Plot(QWidget):
         if jumps:
             keys.append((f"\N{BLACK DIAMOND} {' or '.join(dict.fromkeys(jumps.values()))}", theme.fault))
         painter.setPen(pen_for(theme.lines["C"], Stroke(2.4)))
-        painter.setBrush(QColor(theme.field))
-        for x, y in self.to_pixels(curve.states).tolist():
+        for number, (x, y) in enumerate(self.to_pixels(curve.states).tolist()):
+            painter.setBrush(QColor(theme.highlight if number == player.state else theme.field))
             painter.drawEllipse(QPointF(x, y), STATE_RADIUS, STATE_RADIUS)
         if len(curve.states):
             keys.append(("\N{WHITE CIRCLE} stable state", theme.lines["C"]))

@@ -17,7 +17,7 @@ from creaselab.editing.background import Background
 from creaselab.editing.editor import Editor
 from creaselab.editing.exporting import CancelledError, Export, Progress
 from creaselab.editing.wording import sentence
-from creaselab.flat.conflicts import Conflict
+from creaselab.flat.conflicts import Conflict, misfit
 from creaselab.flat.files import flat_writer_for
 from creaselab.flat.layering import layers
 from creaselab.flat.mending import mend
@@ -138,6 +138,11 @@ class FlatControls:
     @property
     def conflict(self) -> Conflict | None:
         return self.model.conflict if self.model else None
+
+    @property
+    def may_flip(self) -> bool:
+        """Whether there is a conflict that other directions might clear. None makes the faces meet."""
+        return bool(self.model and self.model.conflict and not misfit(self.model._reflection))
 
     @property
     def states(self) -> int:

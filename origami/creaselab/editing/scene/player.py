@@ -218,7 +218,16 @@ class Player:
             self.finding = number
 
     def show_state(self, number: int) -> None:
-        self.show_finding([n for n, each in enumerate(self.findings) if each.shape is not None][number])
+        self.show_finding(self._with_shapes[number])
+
+    @property
+    def state(self) -> int | None:
+        """Which of the findings with a shape is shown. The stable states come first."""
+        return None if self.finding is None else self._with_shapes.index(self.finding)
+
+    @property
+    def _with_shapes(self) -> list[int]:
+        return [number for number, each in enumerate(self.findings) if each.shape is not None]
 
     def plot(self, column: Column) -> None:
         self._column = column

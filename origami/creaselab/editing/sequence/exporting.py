@@ -13,6 +13,7 @@ from creaselab.editing.wording import sentence
 from creaselab.formats.atomic import write_files
 from creaselab.formats.models import model_writer_for
 from creaselab.render.view import View
+from creaselab.sequence.states import progress_of
 
 DIAGRAM_KINDS = {".pdf": "PDF to print", ".svg": "SVG drawing"}
 MOTION_KINDS = {
@@ -27,10 +28,12 @@ MOTION_KINDS = {
 def export_diagrams(recorder: Recorder, path: Path, page: PageSize) -> Export:
     check_diagram_path(path)
     design = recorder.editor.design
-    return Export(
-        [path],
-        lambda drafts, _: save_diagrams(design, *drafts, page=page, view=design._appearance.shown_in(View())),
-    )
+
+    def work(drafts: Sequence[Path], _: Progress) -> Sequence[str]:
+        warnings = save_diagrams(design, *drafts, page=page, view=design._appearance.shown_in(View()))
+        return ("The diagrams stop short.", *warnings) if progress_of(design).failure else warnings
+
+    return Export([path], work)
 
 
 def export_motion(recorder: Recorder, path: Path) -> Export:
