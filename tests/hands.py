@@ -28,6 +28,7 @@ class Hands:
 
     def activate(self):
         self.window.activateWindow()
+        QApplication.sync()  # Else a late word about the last dialog's focus could undo this.
         assert QTest.qWaitForWindowActive(self.window, PATIENCE_MILLISECONDS)
         self.view.setFocus()
 

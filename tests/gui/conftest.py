@@ -1,7 +1,8 @@
 """A real display for the window's tests.
 
-Qt's offscreen platform draws blank OpenGL images without an error, so where there is no display the
-tests start an Xvfb of their own. pytest-qt is not used: it stops the whole suite where Qt can't load.
+Qt's offscreen platform draws blank OpenGL images without an error, so each process starts an Xvfb of its
+own. On a shared display, windows would take the focus from each other, so that is only a last resort.
+pytest-qt is not used: it stops the whole suite where Qt can't load.
 Drive widgets with `PySide6.QtTest.QTest`, and wait with the `wait_until` fixture.
 """
 
@@ -20,7 +21,8 @@ PATIENCE = 120  # Seconds. Only a test that is about to fail waits this long.
 
 
 def needs_xvfb():
-    return sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return sys.platform == "linux" and bool(shutil.which("Xvfb") or not has_display)
 
 
 def start_xvfb(patch):
@@ -34,6 +36,8 @@ def start_xvfb(patch):
     patch.setenv("DISPLAY", f":{number}")
     patch.setenv("QT_QPA_PLATFORM", "xcb")
     patch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
+    for name in ("QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS", "QT_FONT_DPI", "QT_QPA_PLATFORMTHEME"):
+        patch.delenv(name, raising=False)
     return server
 
 

@@ -40,19 +40,26 @@ def paper_in(view):
 def test_a_bird_base_is_drawn_folded_undone_saved_and_reopened(new_hands, wait_until, tmp_path):
     hands = new_hands()
     window, editor = hands.window, hands.editor
+
+    def crease(start, end, how=hands.click):
+        """Each fold goes on from the last, which must not depend on how far the solver had got."""
+        how(start, end)
+        wait_until(lambda: window.fold.controls.is_settled)
+
+    wait_until(lambda: window.fold.controls.is_settled)
     hands.keys("G")
     hands.click((0.505, 0), (0.495, 1), (0, 0.5), (1, 0.505))
     hands.keys("V")
-    hands.drag((0.005, 0.005), (0.995, 1))
+    crease((0.005, 0.005), (0.995, 1), hands.drag)
     window.commands["angle-22.5"].trigger()
     window.commands["symmetry-diagonal"].trigger()
     hands.keys("M")
     low, right, centre = (0.5, EAR), (1 - EAR, 0.5), (0.5, 0.5)
     for start, end in [((0, 0), low), ((1, 0), low), (centre, low), ((1, 1), right), ((1, 0), right)]:
-        hands.click(start, end)
-    hands.click(centre, right)
+        crease(start, end)
+    crease(centre, right)
     hands.keys("V")
-    hands.click(low, right)
+    crease(low, right)
     bird = creases_of(generate("bird-base"))
     assert creases_of(editor.design) == bird
     assert not editor.violations
@@ -146,8 +153,13 @@ def test_a_fault_is_marked_explained_and_listed(hands, wait_until):
     hands.click((0, 0), (1, 1), (1, 0), (0, 1))
     mark = ((0.51, 0.5), (0.51, 0.5))
     assert is_near(hands.along(*mark), LIGHT.fault, within=5).any()
-    hands.hover((0.5, 0.5))
-    wait_until(QToolTip.isVisible)
+
+    def is_explained():
+        for x in (0.505, 0.5):  # As a hand trembles: any event about the focus takes a tip away.
+            hands.hover((x, 0.5))
+        return QToolTip.isVisible()
+
+    wait_until(is_explained)
     assert "Maekawa" in QToolTip.text()
     faults, scale = hands.window.panels.faults, hands.view.viewport.scale
     QTest.mouseClick(faults.list.viewport(), LEFT, pos=QPoint(10, 5))
@@ -242,7 +254,7 @@ def test_a_generator_is_live_but_never_replaces_a_drawing_unasked(hands, wait_un
     hands.click((0, 0), (1, 1))
     drawn, across = editor.design, panel.parameters.findChild(QDoubleSpinBox)
     hands.type_into(across, "3")
-    wait_until(lambda: True)
+    panel.catch_up()
     assert editor.design is drawn
     QTest.mouseClick(panel.button, LEFT)
     assert editor.design.pattern.face_count == 3 * 8

@@ -218,10 +218,10 @@ def test_the_camera_turns_pans_and_zooms_and_then_stays_the_users(user):
     user.settle()
     assert abs(user.look() - first).mean() < 0.5
 
-    before = user.pixel((1, 1))
+    before = user.on_screen((1, 1))
     user.drag(QPoint(10, 10), QPoint(40, 20), MIDDLE)
     at, span = user.pixel((1, 1)), (user.pixel((3, 1)) - user.pixel((1, 1))).x()
-    assert at == before + QPoint(40, 20)
+    assert user.on_screen((1, 1)) - before == pytest.approx((40, 20), abs=0.1)
     nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
     user.view.wheelEvent(QWheelEvent(QPointF(at), QPointF(at), QPoint(), QPoint(0, -240), *nothing))
     user.settle()

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QApplication, QToolButton
 
 import creaselab
 from creaselab import Bone, Design, Rig
@@ -79,6 +79,7 @@ class Poser:
 
     def export(self, window, path):
         self.view.activateWindow()
+        QApplication.sync()
         assert QTest.qWaitForWindowActive(self.view.window(), PATIENCE_MILLISECONDS)
         self.hands.answering(lambda: QTest.keySequence(self.view, "Ctrl+Shift+E"), path)
         self.wait_until(lambda: not window.running)
@@ -235,13 +236,14 @@ def test_the_hand_does_not_wait_for_the_solver_and_the_latest_pose_wins(user, mo
     user.wait_until(lambda: asked)
     for step in range(1, 6):
         QTest.mouseMove(user.view, at + QPoint(0, -6 * step))
-        QTest.qWait(20)
+        user.wait_until(lambda: user.rigging._live.wanted.design.rig == user.rigging.rig)
     last, before = user.rigging.rig, user.positions
     gate.set()
     user.wait_until(lambda: user.rigging.shown.live.request.design.rig == last)
     assert set(asked) == {asked[0], last}
     assert abs(user.positions - before).max() > 1e-4, "the paper moves while the button is down"
     QTest.keyClick(user.view, Qt.Key.Key_Escape)
+    QTest.mouseRelease(user.view, LEFT, pos=at)  # QTest would keep it down for the next test.
     assert user.hands.editor.design is RIGGED
     user.settle()
 
