@@ -55,10 +55,14 @@ def pause(seconds: float) -> None:
 
 class RandomHands:
     def __init__(self, window: MainWindow, seed: int, commands: Collection[str] = ()) -> None:
-        """With `commands`, it runs only those and the tools, and keeps off the panels and the examples."""
+        """With `commands`, it runs only those and the tools, and keeps off the panels and the examples.
+
+        Nor does it then click the model, whose pose depends on timing: so a seed makes the same edits.
+        """
+        self._clicks_model = not commands
         self._window, self._editor, self._random = window, window.editor, random.Random(seed)
         self._commands = sorted(commands or set(window.commands.rows) - set(NEVER))
-        self.edits, self.commands_run = 0, set[str]()
+        self.edits, self.steps_made, self.commands_run = 0, 0, set[str]()
         self._weights: dict[Callable[[], object], int] = {
             self.draw: 36,
             self.take_tool: 10,
@@ -73,7 +77,15 @@ class RandomHands:
                 self.work_control: 9,
                 self.zoom: 2,
                 self.open_example: 1,
+                self.begin_steps: 1,
             }
+        self._step_weights: dict[Callable[[], object], int] = {
+            self.fold_model: 80,
+            self.choose_manner: 20,
+            self.move_card: 15,
+            self.run_shown: 25,
+            self.scrub: 5,
+        }
         self._tell: Callable[[str], object] = print
         self._answering = QTimer(window, interval=POLL_MILLISECONDS)
         self._answering.timeout.connect(self._answer)
@@ -82,11 +94,13 @@ class RandomHands:
 
     def act(self, tell: Callable[[str], object]) -> None:
         """`tell` is given the name of each thing before it is done."""
-        (action,) = self._random.choices(list(self._weights), list(self._weights.values()))
+        weights = self._weights | (self._step_weights if self._window.steps.isVisible() else {})
+        (action,) = self._random.choices(list(weights), list(weights.values()))
         self._tell, before = tell, self._editor.design
         tell(action.__name__)
         action()
         self.edits += self._editor.design is not before
+        self.steps_made += len(self._editor.design.steps) == len(before.steps) + 1
         if len(self._editor.design.pattern.edges) > MOST_EDGES:
             self._editor.undo() if self._editor.undo_label else self._window.files.start(Design.blank())
 
@@ -155,7 +169,7 @@ class RandomHands:
         if not view or window.panels.isAncestorOf(view) or view is pattern:
             return
         start, end = self._pixel_in(view), self._pixel_in(view)
-        if self._random.random() < 0.5:
+        if self._random.random() < 0.5 or not self._clicks_model:
             self._drag(view, start, end, LEFT)
             return
         for pixel in (start, end):
@@ -193,6 +207,41 @@ class RandomHands:
 
     def open_example(self) -> None:
         self._window.open_example(self._random.choice(EXAMPLES))
+
+    def begin_steps(self) -> None:
+        self._window.files.start(Design.blank())
+        self._run("steps-show")
+
+    def fold_model(self) -> None:
+        """Between the model's corners and the middles of its edges, once it can be seen."""
+        steps, deadline = self._window.steps, time.monotonic() + WAIT_SECONDS
+        steps.recorder.choose(steps.recorder.chosen)  # As a click on its card, which ends any playing.
+        while not steps.recorder.survey.is_done and time.monotonic() < deadline:
+            pause(POLL_MILLISECONDS / 1000)
+        pause(GLANCE_SECONDS)
+        if picture := steps.recorder.picture:
+            marks = steps.canvas.viewport.to_pixels(np.vstack([picture.box, picture.edges.mean(axis=1)]))
+            start, end = (QPoint(*map(round, at)) for at in self._random.choices(marks.tolist(), k=2))
+            self._drag(steps.canvas, start, end, LEFT)
+            if steps.recorder.tool == "line":
+                QTest.mouseClick(steps.canvas, LEFT, PLAIN, self._pixel_in(steps.canvas))
+
+    def choose_manner(self) -> None:
+        bar = self._window.steps.manner
+        box = self._random.choice([bar.technique, bar.layers])
+        QTest.keyClick(box, Qt.Key.Key_Home)
+        for _ in range(self._random.choice([0, self._random.randrange(box.count())])):
+            QTest.keyClick(box, Qt.Key.Key_Down)
+
+    def move_card(self) -> None:
+        cards = self._window.steps.timeline.cards
+        rows = (self._random.randrange(cards.count()) for _ in range(2))
+        start, end = (cards.visualItemRect(cards.item(row)).center() for row in rows)
+        self._drag(cards.viewport(), start, end, LEFT)
+
+    def scrub(self) -> None:
+        slider = self._window.steps.timeline.slider
+        self._drag(slider, self._pixel_in(slider), self._pixel_in(slider), LEFT)
 
     # Inside
 

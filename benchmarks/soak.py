@@ -2,8 +2,8 @@
 
 xvfb-run -s '-screen 0 1600x1000x24' ./run python benchmarks/soak.py [--actions 3600] [--seed 0]
 
-The actions come faster than a person's, so most of them interrupt a solver. It needs the `gui` extra,
-and Linux for the memory.
+An hour is counted as 3,600 actions, one a second. They come faster than that, so most of them interrupt a
+solver. It needs the `gui` extra, and Linux for the memory.
 """
 
 from __future__ import annotations
@@ -114,7 +114,8 @@ def soak(window: MainWindow, actions: int, seed: int) -> list[Verdict]:
                 f"Python objects, {usage.qt_objects:,} Qt objects, {usage.threads} threads",
                 flush=True,
             )
-    print(f"{hands.edits:,} edits; {len(hands.commands_run)} of {len(window.commands.rows)} commands")
+    commands = f"{len(hands.commands_run)} of {len(window.commands.rows)} commands"
+    print(f"{hands.edits:,} edits, of which {hands.steps_made:,} added a step; {commands}")
     print(f"Peak {peak:.0f} MB. The slowest action was {slowest[1]}, with {slowest[0]:.1f} s of CPU")
     warm = Usage(*map(max, zip(*usages[:WARM_UP_ROUNDS], strict=True)))
     return [
