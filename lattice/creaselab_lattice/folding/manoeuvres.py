@@ -34,7 +34,7 @@ THERE, NEAR, LAGGING, LOST = 0.02, 0.2, 0.3, 1.0
 HEADWAY, PATIENCE, MOST_STRIDES = 0.1, 2, 150
 STRAIN_ON_THE_WAY, STRAIN_AT_REST = 0.025, 0.012
 GOOD_MISS, WORST_MISS = math.radians(15), math.radians(30)
-"""Of the worst crease. Within the second a step has been folded, and within the first no more is tried."""
+"""Of the worst hinge. Within the second a step has been folded, and within the first no more is tried."""
 BRUSHING_MISS = math.radians(5)
 """The most that is let pass where the goal itself has paper through paper."""
 
@@ -48,7 +48,7 @@ class Manoeuvre(FrozenArrays):
     grips: Floats
     """With which each is kept at its angle."""
     creases: Bools
-    """Those whose angles matter. The others are inside faces, or are free."""
+    """The others are inside faces, or are free."""
     on_spine: Bools
     """Those on the line of a crease that is turned inside out. They give way, like the pages of a book."""
     shape: Floats | None
@@ -70,7 +70,7 @@ class Attempt(NamedTuple):
     trail: list[Floats]
     """The shapes on the way, after the one that it began with."""
     miss: float
-    """Radians, of the worst crease."""
+    """Radians, of the worst hinge that is not free: a face that is bent double is a miss too."""
     reached: float
     """The share of the way that the moved creases went, by length."""
     is_blocked: bool = True
@@ -151,7 +151,7 @@ class Folder:
         trail, hands.trail[:] = [*hands.trail, state.positions], []
         lengths = hands.lengths * manoeuvre.moved
         left, whole = (np.abs(manoeuvre.goal - each) @ lengths for each in (state.angles, manoeuvre.before))
-        miss = np.abs(state.angles - goal)[manoeuvre.creases].max(initial=0)
+        miss = np.abs(state.angles - goal)[manoeuvre.grips > LOOSE_GRIP].max(initial=0)
         # Rounding can take a vertex through paper if it is squeezed between joined corners.
         if count_crossings(hands.mesh, state.positions):
             return Attempt(state, trail, math.inf, -math.inf)

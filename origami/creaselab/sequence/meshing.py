@@ -12,7 +12,7 @@ from creaselab.sequence.paper import Paper
 from creaselab.sequence.spines import bends
 from creaselab_lattice.meshing import Line, edges_along, mesh_sheet
 from creaselab_lattice.triangulation import Triangulation
-from creaselab_mesh.arrays import Bools, Floats
+from creaselab_mesh.arrays import Bools
 from creaselab_mesh.errors import InputError
 from creaselab_mesh.indexing import components
 
@@ -41,7 +41,7 @@ def mesh_for(design: Design, paper: Paper, stages: list[Stage]) -> Triangulation
 
 def spokes(mesh: Triangulation, lines: list[Line]) -> list[Line]:
     """From the middle of each panel to its corners. A panel that is not convex is taken by its triangles."""
-    points, inner = on_pattern(mesh), (mesh.assignments == "J") & ~along(mesh, lines)
+    points, inner = mesh.on_pattern(mesh.points), (mesh.assignments == "J") & ~along(mesh, lines)
     panels = components(len(mesh.triangles), mesh.edge_triangles[inner])
     found = list[Line]()
     for panel in np.unique(panels):
@@ -60,8 +60,3 @@ def along(mesh: Triangulation, lines: list[Line]) -> Bools:
     for line in lines:
         on |= edges_along(mesh, line.start, line.end)
     return on
-
-
-def on_pattern(mesh: Triangulation) -> Floats:
-    """(N, 2) the vertices in the pattern's coordinates."""
-    return mesh.points / mesh.scale + mesh.origin

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from creaselab.sequence.course import Stage
-from creaselab.sequence.meshing import on_pattern
 from creaselab.sequence.paper import Paper, carried
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
@@ -20,7 +19,7 @@ def placed(mesh: Triangulation, placements: Floats) -> Floats:
     """(N, 3) the lattice, with its faces where the placements have them."""
     faces = np.zeros(len(mesh.points), int)
     faces[mesh.triangles] = mesh.pattern_faces[:, None]
-    lying = carried(placements[faces], on_pattern(mesh))
+    lying = carried(placements[faces], mesh.on_pattern(mesh.points))
     return np.asarray((lying - np.append(mesh.origin, 0)) * mesh.scale)
 
 

@@ -20,7 +20,7 @@ from creaselab.formats.patterns import as_design
 from creaselab.model import report_of
 from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.framing import Motion, frames_of_fold, frames_of_turn
-from creaselab.sequence.meshing import mesh_for, on_pattern
+from creaselab.sequence.meshing import mesh_for
 from creaselab.sequence.paper import Paper, carried
 from creaselab.sequence.placing import inseparable, placed
 from creaselab.sequence.playback import Playback
@@ -176,7 +176,7 @@ class Performance:
         free = (letters == "U") & (before == 0) & (goal == 0)
         creases = (letters != "J") & ~free
         faces = mesh.pattern_faces[mesh.edge_triangles[hinges, 0]]
-        lying = carried(stage.at_start[faces, None], on_pattern(mesh)[mesh.edges[hinges]])
+        lying = carried(stage.at_start[faces, None], mesh.on_pattern(mesh.points[mesh.edges[hinges]]))
         return Manoeuvre(
             before,
             goal,
