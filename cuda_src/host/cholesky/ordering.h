@@ -15,6 +15,7 @@ class MinimumDegree {
             if (held[v]) continue;
             nodes[v].neighbours.assign(graph.around(v).begin(), graph.around(v).end());
             nodes[v].degree = int(nodes[v].neighbours.size());
+            nodes[v].cliques.reserve(usual_cliques);
             queue[nodes[v].degree].push_back(v);
         }
         while (lowest < int(queue.size())) {
@@ -43,6 +44,7 @@ class MinimumDegree {
     }
 
   private:
+    static constexpr int usual_cliques = 6;
     struct Node {
         std::vector<int> neighbours;  // of a vertex, apart from its cliques; of a clique, its members
         std::vector<int> cliques;
@@ -91,6 +93,7 @@ class MinimumDegree {
     std::vector<int> form_clique(int pivot) {
         nodes[pivot].weight = 0;
         std::vector<int> members;
+        members.reserve(nodes[pivot].degree);
         const auto collect = [&](const std::vector<int>& candidates) {
             for (const int v : candidates) {
                 if (nodes[v].weight > 0 && nodes[v].seen_by != pivot) members.push_back(v);

@@ -119,35 +119,37 @@ struct Structure : Outline {
         tasks.insert(tasks.end(), above.rbegin(), above.rend());
     }
 
+    // Sorts items by their panels, and keeps their order within each.
     template <class Item>
-    void group(const std::vector<std::vector<Item>>& by_panel, int Panel::*first, std::vector<Item>& all) {
-        for (std::size_t number = 0; number < panels.size(); ++number) {
-            panels[number].*first = int(all.size());
-            all.insert(all.end(), by_panel[number].begin(), by_panel[number].end());
-        }
+    void group(const std::vector<std::pair<int, Item>>& by_panel, int Panel::*first, std::vector<Item>& all) {
+        for (const auto& [number, item] : by_panel) ++(panels[number].*first);
+        for (std::size_t number = 1; number < panels.size(); ++number) panels[number].*first += panels[number - 1].*first;
+        all.resize(by_panel.size());
+        for (auto each = by_panel.rbegin(); each != by_panel.rend(); ++each) all[--(panels[each->first].*first)] = each->second;
     }
 
     void list_updates() {
-        std::vector<std::vector<Update>> by_panel(panels.size());
+        std::vector<std::pair<int, Update>> by_panel;
         for (int number = 0; number < int(panels.size()); ++number) {
             const int* const own = rows.data() + panels[number].first_row;
             for (int first = panels[number].width, end = first; first < panels[number].height; first = end) {
                 while (end < panels[number].height && panel_of[own[end]] == panel_of[own[first]]) ++end;
-                by_panel[panel_of[own[first]]].push_back({number, first, end});
+                by_panel.push_back({panel_of[own[first]], {number, first, end}});
             }
         }
         group(by_panel, &Panel::first_update, updates);
     }
 
     void place_entries(const int* row_starts, const int* columns) {
-        std::vector<std::vector<Entry>> by_panel(panels.size());
+        std::vector<std::pair<int, Entry>> by_panel;
+        by_panel.reserve(row_starts[order.size()]);
         for (int vertex = 0; vertex < int(order.size()); ++vertex) {
             for (int n = row_starts[vertex]; n < row_starts[vertex + 1]; ++n) {
                 const auto [column, row] = std::minmax(rank[vertex], rank[columns[n]]);
                 const Panel& panel = panels[panel_of[column]];
                 const int* const own = rows.data() + panel.first_row;
                 const int place = int(std::lower_bound(own, own + panel.height, row) - own);
-                by_panel[panel_of[column]].push_back({n, place * panel.width + column - panel.first_column, row != rank[vertex]});
+                by_panel.push_back({panel_of[column], {n, place * panel.width + column - panel.first_column, row != rank[vertex]}});
             }
         }
         group(by_panel, &Panel::first_entry, entries);
