@@ -27,12 +27,14 @@ from verdicts import Verdict, conclude
 LEAST_VERTICES = 100
 PERCENTS = (60.0, 95.0)
 SETTLING_TARGET, STEP_TARGET, TWO_CORES_TARGET = 30, 5, 1.6
-PATIENCE = 60
+PATIENCE = 50
 """The baseline is stopped once it has had this many times our time, which makes the ratio a lower bound."""
 TRIAL_STEPS = 200
 """Steps of the baseline from which that limit is worked out."""
 ROUNDS = 5
 """Of timing steps. The programs take turns, and each counts its median."""
+FOLDS = 3
+"""Of each case. Ours are short enough for one interruption to matter, so the median counts."""
 LARGE_SHEETS = (10_000, 30_000, 100_000)
 
 
@@ -54,21 +56,24 @@ def baseline_settling(pattern: creaselab.Pattern, percent: float, patience: floa
     return run.seconds, not run.settled and limit < STEP_LIMIT
 
 
+def race(design: creaselab.Design, percent: float) -> tuple[creaselab.Report, float, bool]:
+    """One after the other on the same core, so that both meet the machine in the same state."""
+    creaselab.fold(creaselab.generate("miura"), backend="cpu")  # Loads the libraries.
+    reports = [creaselab.fold(design, percent, backend="cpu").report for _ in range(FOLDS)]
+    ours = sorted(reports, key=lambda report: report.solve_seconds)[FOLDS // 2]
+    return ours, *baseline_settling(design.pattern, percent, PATIENCE * ours.solve_seconds)
+
+
 def time_to_settle(designs: dict[str, creaselab.Design]) -> list[Verdict]:
     """Each program on its own lattice. Ours counts from the pattern, and the baseline only its steps."""
     print(f"{'time to settle':<50}{'vertices':>9}{'percent':>8}{'ours, s':>9}{'baseline, s':>13}{'ratio':>9}")
-    creaselab.fold(creaselab.generate("miura"), backend="cpu")  # Loads the libraries.
-    cases = [(name, design, percent) for name, design in designs.items() for percent in PERCENTS]
-    reports = [creaselab.fold(design, percent, backend="cpu").report for _, design, percent in cases]
+    cases = [(name, design, percent) for name, design in reversed(designs.items()) for percent in PERCENTS]
     ratios, bounds = [], 0
-    # Nearly all the time is the baseline's, so its runs are shared between two cores, the longest first.
+    # Two cores share the cases, the longest first.
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        runs = [
-            pool.submit(baseline_settling, design.pattern, percent, PATIENCE * report.solve_seconds)
-            for (_, design, percent), report in zip(cases[::-1], reports[::-1], strict=True)
-        ]
-        for (name, design, percent), report, run in zip(cases[::-1], reports[::-1], runs, strict=True):
-            seconds, stopped = run.result()
+        runs = [pool.submit(race, design, percent) for _, design, percent in cases]
+        for (name, design, percent), run in zip(cases, runs, strict=True):
+            report, seconds, stopped = run.result()
             ratios.append(seconds / report.solve_seconds if report.converged else 0.0)
             bounds += stopped
             print(
