@@ -16,6 +16,7 @@ from creaselab.cli.main import main
 
 NOBODY = 65534
 SMALL_DISK = 64
+HUNG_SECONDS = 300
 
 
 def fill_the_disk(_):
@@ -72,6 +73,7 @@ def under(fault, words, write):
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
+            signal.alarm(HUNG_SECONDS)
             os.dup2(writing, 2)
             FAULTS[fault](write)
             os._exit(main(words))

@@ -33,6 +33,7 @@ SETTINGS = {
 def encode_mp4(film: Film) -> bytes:
     """An odd side gains a row or column of background, since colours are kept for pairs of pixels."""
     import av
+    from av.video.reformatter import VideoReformatter
 
     if ENCODER not in av.codecs_available:
         raise InputError(
@@ -52,12 +53,14 @@ def encode_mp4(film: Film) -> bytes:
             stream = container.add_stream(ENCODER, FRAME_RATE, SETTINGS)
             assert isinstance(stream, av.VideoStream)
             stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-            tick = 0
+            # PyAV's shared converter keeps its threads for good, and hangs any process that is forked later.
+            tick, converter = 0, VideoReformatter()
             for image, end in zip(film.images, ends.tolist(), strict=True):
                 padded = Image.new("RGB", (width, height), parse_colour(film.view.background))
                 padded.paste(image)
-                frame = av.VideoFrame.from_ndarray(np.asarray(padded), "rgb24").reformat(
-                    format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                rgb = av.VideoFrame.from_ndarray(np.asarray(padded), "rgb24")
+                frame = converter.reformat(
+                    rgb, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
                 )
                 while tick < end:
                     frame.pts, frame.time_base, tick = tick, Fraction(1, FRAME_RATE), tick + 1
