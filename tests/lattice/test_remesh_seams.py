@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from adaptive_sheets import check_manifold, laid_flat, panels, shuffled, uniform, wrinkled
@@ -44,6 +44,8 @@ def pocket():
     st.sampled_from([sleeve, tube, three_layers, pocket]),
     st.lists(st.integers(0, 999), min_size=2, max_size=4),
 )
+@example(tube, [433, 239, 762])
+@example(sleeve, [710, 959, 636])
 @settings(max_examples=20)
 def test_seams_stay_closed_and_coarsen_again(garment, seeds):
     cloth = first = remesh(garment(), SIZING).sheet
@@ -66,8 +68,7 @@ def test_seams_stay_closed_and_coarsen_again(garment, seeds):
                 assert cloth.mesh.lengths[chain].sum() == pytest.approx(np.ptp(first.mesh.points[then, 1]))
     fine = remesh(cloth, SIZING, field=uniform(cloth, 0.06)).sheet
     assert len(fine.stitches) > 3 * len(first.stitches)
-    # Collapses are greedy: a seam of two edges mostly comes back as two, and now and then as three or four.
-    assert len(remesh(laid_flat(fine), SIZING).sheet.stitches) < 2 * len(first.stitches)
+    assert len(remesh(laid_flat(fine), SIZING).sheet.stitches) <= np.ceil(1.5 * len(first.stitches))
 
 
 def test_refining_one_side_splits_the_other():

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <limits>
+#include <queue>
 #include <vector>
 
 #include "flips.h"
@@ -22,9 +24,8 @@ class Collapses {
   void all_allowed() {
     fit_flags();
     for (int f = 0; f < static_cast<int>(mesh_.faces.size()); ++f) activate(f);
-    while (!active_.empty()) {
-      const int f = active_.front();
-      active_.pop_front(), is_active_[f] = false;
+    while (!active_.empty() || !active_at_seams_.empty()) {
+      const int f = take_active();
       const size_t first_face = mesh_.faces.size();
       if (!mesh_.faces[f].alive() || !collapse_an_edge(f)) continue;
       flips_.around(first_face);
@@ -47,20 +48,60 @@ class Collapses {
   struct Move {
     int from, to;
   };
+  using Sized = std::pair<double, int>;  // A squared size, and a face.
 
   void fit_flags() { is_active_.resize(mesh_.faces.size()), refused_.resize(mesh_.edges.size()); }
   void activate(int f) {
-    if (mesh_.faces[f].alive() && !std::exchange(is_active_[f], true)) active_.push_back(f);
+    if (!mesh_.faces[f].alive() || std::exchange(is_active_[f], true)) return;
+    if (touches_seam(f)) active_at_seams_.push({squared_size(edges_to_try(f)[0]), f});
+    else active_.push_back(f);
   }
 
+  // A seam's collapse must suit every side, so small faces that were left there among large ones would stay for
+  // good: each collapse would make a sliver. So faces at seams come first, and the shortest edges among them.
+  int take_active() {
+    const int f = active_at_seams_.empty() ? active_.front() : active_at_seams_.top().second;
+    if (active_at_seams_.empty()) active_.pop_front();
+    else active_at_seams_.pop();
+    is_active_[f] = false;
+    return f;
+  }
+  Triple edges_to_try(int f) const {
+    Triple edges = mesh_.faces[f].edges;
+    const auto shorter = [&](int d, int e) { return std::pair(squared_size(d), d) < std::pair(squared_size(e), e); };
+    if (touches_seam(f)) std::sort(edges.begin(), edges.end(), shorter);
+    return edges;
+  }
+
+  bool is_sewn(int v) const { return !seams_.at(v).empty(); }
+  bool touches_seam(int f) const {
+    const auto [a, b, c] = mesh_.faces[f].vertices;
+    return is_sewn(a) || is_sewn(b) || is_sewn(c);
+  }
+  double squared_size(int e) const { return mesh_.squared_size(mesh_.edges[e].ends[0], mesh_.edges[e].ends[1]); }
+
+  // The end with less room goes, if it can. A vertex that stayed close beside a seam could not collapse onto it,
+  // and would keep the seam's own vertices from going.
   bool collapse_an_edge(int f) {
-    for (const int e : Triple(mesh_.faces[f].edges)) {
+    for (const int e : edges_to_try(f)) {
       if (refused_[e]) continue;
       const auto [a, b] = mesh_.edges[e].ends;
-      if (collapse({a, b}) || collapse({b, a})) return true;
+      Move first{a, b}, second{b, a};
+      if (!seams_.stitches.empty() && room(second) < room(first)) std::swap(first, second);
+      if (collapse(first) || collapse(second)) return true;
       refused_[e] = true;
     }
     return false;
+  }
+
+  // The squared size of the shortest other edge from the vertex that would go to a stitched one.
+  double room(Move move) const {
+    double least = std::numeric_limits<double>::infinity();
+    mesh_.each_edge(move.from, [&](int e) {
+      const int v = mesh_.edges[e].other(move.from);
+      if (v != move.to && is_sewn(v)) least = std::min(least, squared_size(e));
+    });
+    return least;
   }
 
   // On a seam, the vertices that are stitched together go together or not at all.
@@ -177,6 +218,7 @@ class Collapses {
   const Limits& limits_;
   const double largest_;  // The squared size that no new edge may pass.
   std::deque<int> active_;
+  std::priority_queue<Sized, std::vector<Sized>, std::greater<>> active_at_seams_;
   std::vector<char> is_active_, refused_;
   std::vector<int> disturbed_;
   std::vector<Move> moves_;
