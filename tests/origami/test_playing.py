@@ -142,6 +142,30 @@ def test_a_step_that_paper_blocks_says_where_and_keeps_the_earlier_ones():
     assert intersections(played.positions, played.triangles) == 0
 
 
+def test_a_small_turn_that_is_blocked_is_not_called_folded():
+    hem = [(0.2, 0), (0.2, 1)]
+    shut = SHEET.fold_along(hem).fold_along([(0.5, 0), (0.5, 1)], flap=(0.3, 0.5), layers="all")
+    played = creaselab.steps(shut.move_creases(Move(hem, 155)))
+    assert played.failed == 2
+    assert "paper blocks paper" in played.report.reason
+
+
+def test_a_waterbomb_base_is_pushed_through_into_a_preliminary_base():
+    rising, falling = [(0, 0), (1, 1)], [(1, 0), (0, 1)]
+    level, upright = [(0, 0.5), (1, 0.5)], [(0.5, 0), (0.5, 1)]
+    base = SHEET.move_creases([Move([rising, falling], 180), Move(level, -180)])
+    played = creaselab.steps(base.move_creases([Move([level, upright], -180), Move(rising, 0)]))
+    assert_is_paper(played)
+    assert_ends_as_recorded(played, 0.03)
+
+
+def test_a_piece_that_is_cut_loose_does_not_tilt_the_rest():
+    pieces = SHEET.add_lines([(0, 0.6), (1, 0.6)], "cut")
+    played = creaselab.steps(pieces.move_creases(Move([(0.7, 0), (0.7, 1)], 180), hold=(0.3, 0.3)))
+    for point in (0, 0), (0, 0.5), (0.6, 0.3):
+        assert place(played, -1, point) == pytest.approx((*point, 0), abs=0.01)
+
+
 def test_a_step_that_would_tear_says_so():
     design = SHEET.fold_onto((0, 0), (1, 0), unfold=True).fold_onto((0, 0), (0, 1), unfold=True)
     both = Move([[(0.5, 0), (0.5, 1)], [(0, 0.5), (1, 0.5)]], 90)

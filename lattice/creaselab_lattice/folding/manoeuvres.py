@@ -36,7 +36,8 @@ STRAIN_ON_THE_WAY, STRAIN_AT_REST = 0.025, 0.012
 GOOD_MISS, WORST_MISS = math.radians(15), math.radians(30)
 """Of the worst hinge. Within the second a step has been folded, and within the first no more is tried."""
 BRUSHING_MISS = math.radians(5)
-"""The most that is let pass where the goal itself has paper through paper."""
+"""The most that is let pass where the goal itself has paper through paper, or the creases hardly moved."""
+LEAST_REACH = 1 / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,17 +112,29 @@ class Folder:
         for grips in (usual, PINCH * usual, giving):
             start = state
             if manoeuvre.reversed.any():
-                start = self._opened(state, manoeuvre, np.where(manoeuvre.on_spine, LOOSE_GRIP, grips))
+                pages = np.where(manoeuvre.on_spine, LOOSE_GRIP, grips)
+                start = self._opened(state, manoeuvre, manoeuvre.reversed, pages)
             yield self._finish(self._led(start, manoeuvre, grips), manoeuvre)
         for grips in (giving, np.minimum(giving, LOOSE_GRIP)):
             yield self._finish(
                 last(pull(self._careful, state, manoeuvre.goal, moved, grips), state), manoeuvre
             )
+        if (popped := self._popped(manoeuvre)).any():
+            start = self._opened(state, manoeuvre, popped | manoeuvre.reversed, giving)
+            yield self._finish(self._led(start, manoeuvre, usual), manoeuvre)
 
-    def _opened(self, state: State, manoeuvre: Manoeuvre, grips: Floats) -> State:
-        """A crease can only be turned inside out while it lies flat."""
-        flat = np.where(manoeuvre.reversed, 0.0, manoeuvre.before)
-        return last(pull(self._careful, state, flat, manoeuvre.reversed, grips, NEAR / 2), state)
+    def _popped(self, manoeuvre: Manoeuvre) -> Bools:
+        """The creases round each point that is pushed through, from a peak to a pit or back."""
+        mesh = self._careful.mesh
+        ends, sums = mesh.edges[self._careful.hinges], np.zeros((len(mesh.points), 2))
+        np.add.at(sums, ends, np.column_stack([manoeuvre.before, manoeuvre.goal])[:, None])
+        sums[mesh.edges[mesh.assignments == "B"]] = 0
+        return np.asarray((sums.prod(axis=1) < -THERE)[ends].any(axis=1) & manoeuvre.creases)
+
+    def _opened(self, state: State, manoeuvre: Manoeuvre, opening: Bools, grips: Floats) -> State:
+        """A crease or a point can only be turned inside out while it lies flat."""
+        flat = np.where(opening, 0.0, manoeuvre.before)
+        return last(pull(self._careful, state, flat, opening, grips, NEAR / 2), state)
 
     def _led(self, state: State, manoeuvre: Manoeuvre, grips: Floats) -> State:
         """Along the way by which the goal would unfold to this state."""
@@ -137,7 +150,7 @@ class Folder:
         free = list(pull(self._careless, state, manoeuvre.goal, manoeuvre.moved, manoeuvre.grips, hardest=1))
         way = spaced([state.angles, *(each.angles for each in free)])
         attempt = self._finish(follow(self._careful, state, way, manoeuvre.grips), manoeuvre, way[-1])
-        if attempt.is_done and attempt.reached < 1 / 2:
+        if attempt.is_done and attempt.reached < LEAST_REACH:
             return attempt._replace(miss=math.inf, is_blocked=False)
         return attempt
 
@@ -155,7 +168,10 @@ class Folder:
         # Rounding can take a vertex through paper if it is squeezed between joined corners.
         if count_crossings(hands.mesh, state.positions):
             return Attempt(state, trail, math.inf, -math.inf)
-        return Attempt(state, trail, float(miss), float(1 - left / whole) if whole else 1.0)
+        reached = float(1 - left / whole) if whole else 1.0
+        # A small turn is within the worst miss before it has begun.
+        is_stuck = possible is None and reached < LEAST_REACH and left > BRUSHING_MISS * lengths.sum()
+        return Attempt(state, trail, math.inf if is_stuck else float(miss), reached)
 
 
 def pull(

@@ -136,7 +136,7 @@ def print_summary(facts: dict[str, Any], playback: Playback | None, outputs: lis
     if playback:
         figures = rows_of(playback)
         figures["Strain"] = figures["Strain"].partition(" (")[0]
-        rows |= {label: figures[label] for label in ("Strain", "Crossings", "Solver")}
+        rows |= {label: figures[label] for label in ("Angles", "Strain", "Crossings", "Solver")}
     rows["Wrote"] = ", ".join(map(str, outputs)) or "nothing; name a file with -o"
     for label, value in rows.items():
         print(printable(f"{label:<12}{value}"))

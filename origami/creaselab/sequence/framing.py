@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from creaselab_lattice.measure import triangle_normals, triangle_strains
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
+from creaselab_mesh.indexing import components
 
 LONGEST_MOVE = 0.07
 """Of a vertex from frame to frame, as a share of the sheet's longer side."""
@@ -59,7 +60,9 @@ def frames_of_fold(
         count = math.ceil(FINENESS * apart(mesh, shapes[-1], steadied(end)))
         shapes += [steadied(start + (end - start) * (part + 1) / count) for part in range(count)]
     if ideal is not None and len(shapes) > 1:
-        drift = Motion.fitting(shapes[-1], ideal, mesh.vertex_areas)
+        # A piece that is cut loose floats, and must not tilt the rest.
+        pieces = components(len(mesh.points), mesh.edges)
+        drift = Motion.fitting(shapes[-1], ideal, mesh.vertex_areas * (pieces == pieces[held[0]]))
         gone = np.cumsum([0, *(apart(mesh, *pair) for pair in pairwise(shapes))])
         shapes = [drift.of(shape, share) for shape, share in zip(shapes, gone / gone[-1], strict=True)]
     return list(thinned(mesh, list(without_trials(mesh, shapes))))
