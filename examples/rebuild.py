@@ -23,7 +23,7 @@ bones = (
     Bone("left tip", (0.15, 0.85), (0, 1), parent="left wing", bend=-25),
 )
 crane = replace(creaselab.generate("crane"), title="Posed crane", rig=Rig(bones))
-creaselab.save(crane, folder / "crane_posed.fold")
+creaselab.pose(crane, backend="cpu").save(folder / "crane_posed.fold")
 
 for script in sorted(Path(__file__).parent.glob("*_steps.py")):
     runpy.run_path(str(script))

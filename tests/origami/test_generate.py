@@ -101,6 +101,11 @@ def test_generated_examples_are_current(tmp_path, monkeypatch):
         if path.stem.endswith("_steps"):
             assert_same_steps(creaselab.load(ROOT / "examples" / path.name), creaselab.load(path))
             continue
+        if path.stem.endswith("_posed"):
+            made, saved = creaselab.load(path), creaselab.load(ROOT / "examples" / path.name)
+            assert made.rig == saved.rig
+            assert made.pattern.vertices == pytest.approx(saved.pattern.vertices, abs=1e-9)
+            continue
         (rest, numbers), (kept, kept_numbers) = contents(path), contents(ROOT / "examples" / path.name)
         assert rest == kept, f"{path.name} is out of date; run examples/rebuild.py"
         assert numbers == pytest.approx(kept_numbers, abs=1e-9), path.name

@@ -97,6 +97,15 @@ def test_the_cranes_weights_keep_to_their_flaps():
     assert weights.sum(axis=1) == pytest.approx(1)
 
 
+def test_the_example_holds_its_posed_shape_within_two_percent_of_strain():
+    saved = json.loads(CRANE.read_text())
+    triangles = np.array(saved["faces_vertices"])
+    posed, flat = (np.array(frame["vertices_coords"]) for frame in (saved, saved["file_frames"][-1]))
+    rest, sides = (points[triangles[:, 1:]] - points[triangles[:, :1]] for points in (flat, posed))
+    assert abs(np.linalg.svd(np.linalg.solve(rest, sides), compute_uv=False) - 1).max() < 0.02
+    assert np.ptp(posed, axis=0).min() > 0.1
+
+
 def test_the_example_poses_through_the_command_with_folds_outputs(tmp_path, capsys):
     outputs = [tmp_path / f"crane{suffix}" for suffix in (".fold", ".obj", ".stl", ".png", ".glb")]
     flags = [word for path in outputs for word in ("-o", str(path))]
