@@ -112,6 +112,10 @@ def size(points, field, a, b):
     return np.sqrt(span @ (field[a] + field[b]) @ span / 2)
 
 
+def edge_sizes(mesh, field):
+    return np.array([size(mesh.points, field, a, b) for a, b in mesh.edges])
+
+
 def area(a, b, c):
     return ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2
 

@@ -10,6 +10,7 @@ from creaselab_lattice.lattice import Drive, State
 from creaselab_lattice.meshing import mesh_sheet
 from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.terms.anchors import anchors
+from creaselab_lattice.terms.plates import PLATES
 from creaselab_mesh.planarize import planarize
 from drawings import box, draw
 from sheets import sheet
@@ -63,3 +64,25 @@ def pressed(lattice, loads, fraction=0.0):
         )
         assert converged
         yield state.positions
+
+
+def bent(term, positions):
+    """Each element's three vectors of curvature (n, 3, 3), and what they are at rest."""
+    stencil = term.stencil
+    columns = np.array(term.columns[: stencil.shape[1] + 2])[:, :, :3]
+    spans = positions[stencil[:, 1:]] - positions[stencil[:, :1]]
+    return np.einsum("cnv,nck->nvk", columns[3:], spans), columns[:3].transpose(1, 0, 2)
+
+
+def clamp_moments(terms, positions, clamped):
+    """(N, 3) N m: the couples that clamps exert on the sheet, at the vertices that are `clamped` (N,).
+
+    The forces of the supports that hold those vertices in place have a moment too, which is not in this.
+    """
+    moments = np.zeros_like(positions)
+    for term in (term for term in terms if term.kernel in PLATES):
+        couples = term.columns[0][:, 3:] * np.cross(*bent(term, positions)).sum(axis=1)
+        held = clamped[term.stencil]
+        shares = held / np.maximum(held.sum(axis=1, keepdims=True), 1)
+        np.add.at(moments, term.stencil, shares[:, :, None] * couples[:, None])
+    return moments

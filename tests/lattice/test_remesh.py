@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from adaptive_sheets import (
     allowed_collapses,
     check_manifold,
+    edge_sizes,
     euler,
     laid_flat,
     panels,
@@ -23,7 +24,7 @@ from creaselab_lattice.lattice import Drive
 from creaselab_lattice.remesh.maps import inherited
 from creaselab_lattice.remesh.remesher import first_passes, remesh
 from creaselab_lattice.remesh.sheet import AdaptiveSheet
-from creaselab_lattice.remesh.sizing import Sizing, edge_sizes, sizing_field, wanted_lengths
+from creaselab_lattice.remesh.sizing import Sizing, sizing_field, wanted_lengths
 from creaselab_lattice.shell import shell_lattice
 from creaselab_lattice.solvers.implicit import Implicit
 from creaselab_lattice.triangulate import triangulate

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from adaptive_sheets import check_manifold, laid_flat, panels, shuffled, uniform, wrinkled
+from adaptive_sheets import check_manifold, edge_sizes, laid_flat, panels, shuffled, uniform, wrinkled
 from creaselab_lattice.remesh.remesher import remesh
 from creaselab_lattice.remesh.sheet import AdaptiveSheet
-from creaselab_lattice.remesh.sizing import Sizing, edge_sizes
+from creaselab_lattice.remesh.sizing import Sizing
 from sheets import sheet
 
 SIZING = Sizing(0.04, 0.9)

@@ -13,11 +13,11 @@ from creaselab_lattice.remesh.sheet import AdaptiveSheet
 from creaselab_lattice.remesh.sizing import Sizing
 from creaselab_lattice.shell import shell_lattice
 from creaselab_lattice.solvers.equilibrium import Equilibrium
-from creaselab_lattice.terms.plates import PLATES, clamp_moments
+from creaselab_lattice.terms.plates import PLATES
 from elements import sparse_hessian
 from lattices import with_terms
 from sheets import sheet, turned
-from shells import LENGTH, WIDTH, along_edges, at_x, grid, irregular, pressed, supported
+from shells import LENGTH, WIDTH, along_edges, at_x, clamp_moments, grid, irregular, pressed, supported
 
 BEAM = Material(
     "beam", thickness=1e-4, grammage=0.08, youngs_modulus=4e9, poisson_ratio=0.0, crease_stiffness=0.02

@@ -11,11 +11,11 @@ from creaselab_lattice.material import MATERIALS, Material
 from creaselab_lattice.paper import paper_lattice
 from creaselab_lattice.terms.arms import moment_arms
 from creaselab_lattice.terms.gauges import gauge_forces
-from creaselab_lattice.terms.plates import bent
 from drawings import box
 from elements import assert_matches_differences, sparse_hessian
 from lattices import PAPER, every_term, mesh_of, miura_lattice, pinned_paper, shaken, with_terms
 from sheets import sheet
+from shells import bent
 
 DRIVE = Drive(0.4, 7.0)
 REAL = Drive(0.0, 1e30)

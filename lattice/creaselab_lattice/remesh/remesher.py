@@ -54,8 +54,6 @@ class Remeshed(FrozenArrays):
     stitches: Lineage
     edge_sources: Ints
     """(E,) an old edge that each one runs along, or -1. `inherited` carries data by it."""
-    triangle_sources: Ints
-    """(T,) an old triangle near each one, with no crease, seam or mark between them."""
     splits: int
     collapses: int
     flips: int
@@ -106,7 +104,7 @@ def remesh(
         seams=sheet.seams[stitches.ancestors],
     )
     field = made["field"].reshape(-1, 2, 2)
-    return Remeshed(new_sheet, field, vertices, stitches, edges, triangles, *made["counts"].tolist())
+    return Remeshed(new_sheet, field, vertices, stitches, edges, *made["counts"].tolist())
 
 
 def first_passes(

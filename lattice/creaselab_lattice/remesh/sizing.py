@@ -15,7 +15,6 @@ import numpy as np
 
 from creaselab_lattice.obstacles import Obstacle
 from creaselab_lattice.remesh.sheet import AdaptiveSheet, compiled
-from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, FrozenArrays
 from creaselab_mesh.errors import InputError
 
@@ -90,9 +89,3 @@ def sizing_field(sheet: AdaptiveSheet, sizing: Sizing, obstacles: Sequence[Obsta
 def wanted_lengths(field: Floats) -> Floats:
     """(n, 2) m, for display: the edge that each clamped tensor allows, in its finest and coarsest way."""
     return np.asarray(np.linalg.eigvalsh(field)[:, ::-1] ** -0.5)
-
-
-def edge_sizes(mesh: Triangulation, field: Floats) -> Floats:
-    """(E,) from (N, 2, 2). Over 1 is oversize."""
-    spans = mesh.points[mesh.edges[:, 1]] - mesh.points[mesh.edges[:, 0]]
-    return np.asarray(np.sqrt(np.einsum("ei,eij,ej->e", spans, field[mesh.edges].mean(axis=1), spans)))

@@ -86,25 +86,3 @@ def give_at_creases(sides: Sides, creases: Ints) -> Floats:
     carried = ((sides.across[:, beside] - 2 * sides.exact_tilts[:, beside] / heights) ** 2).sum(axis=0)
     give = np.maximum(1 - carried, 0) * heights / (2 * sides.rigidity[beside])
     return np.asarray((give * refined[faces[beside]]).sum(axis=1))
-
-
-def bent(term: Term, positions: Floats) -> tuple[Floats, Floats]:
-    """Each element's three vectors of curvature (n, 3, 3), and what they are at rest."""
-    stencil = term.stencil
-    columns = np.array(term.columns[: stencil.shape[1] + 2])[:, :, :3]
-    spans = positions[stencil[:, 1:]] - positions[stencil[:, :1]]
-    return np.einsum("cnv,nck->nvk", columns[3:], spans), columns[:3].transpose(1, 0, 2)
-
-
-def clamp_moments(terms: tuple[Term, ...], positions: Floats, clamped: Bools) -> Floats:
-    """(N, 3) N m: the couples that clamps exert on the sheet, at the vertices that are `clamped` (N,).
-
-    The forces of the supports that hold those vertices in place have a moment too, which is not in this.
-    """
-    moments = np.zeros_like(positions)
-    for term in (term for term in terms if term.kernel in PLATES):
-        couples = term.columns[0][:, 3:] * np.cross(*bent(term, positions)).sum(axis=1)
-        held = clamped[term.stencil]
-        shares = held / np.maximum(held.sum(axis=1, keepdims=True), 1)
-        np.add.at(moments, term.stencil, shares[:, :, None] * couples[:, None])
-    return moments
