@@ -33,7 +33,7 @@ SETTINGS = {
 def encode_mp4(film: Film) -> bytes:
     """An odd side gains a row or column of background, since colours are kept for pairs of pixels."""
     import av
-    from av.video.reformatter import VideoReformatter
+    from av.video.reformatter import Colorspace, VideoReformatter
 
     if ENCODER not in av.codecs_available:
         raise InputError(
@@ -60,7 +60,7 @@ def encode_mp4(film: Film) -> bytes:
                 padded.paste(image)
                 rgb = av.VideoFrame.from_ndarray(np.asarray(padded), "rgb24")
                 frame = converter.reformat(
-                    rgb, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                    rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range="MPEG"
                 )
                 while tick < end:
                     frame.pts, frame.time_base, tick = tick, Fraction(1, FRAME_RATE), tick + 1
