@@ -10,9 +10,9 @@ MOST_GIF_PIXELS = 5_000_000_000
 """Of all frames together."""
 
 
-def check_frames(frames: int, vertices: int) -> None:
+def check_frames(frames: int, vertices: int, cure: str = "ask for fewer frames, or a coarser mesh") -> None:
     if frames * vertices > MOST_POSITIONS:
         raise InputError(
             f"{frames:,} frames of {vertices:,} vertices are over the limit of {MOST_POSITIONS:,} positions; "
-            "ask for fewer frames, or a coarser mesh"
+            f"{cure}"
         )

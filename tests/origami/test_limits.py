@@ -7,11 +7,23 @@ import pytest
 
 import creaselab
 from creaselab import InputError
-from creaselab.cli.main import main
+from creaselab.cli.main import COMMANDS, main
 from creaselab.formats.readers.limits import MAX_FILE_BYTES, MAX_SCENE_BYTES
 from creaselab.formats.readers.meshes import read_mesh
 from rigged import rigged_cylinder
 
+READERS = (
+    "info",
+    "check",
+    "fold",
+    "layers",
+    "snap -o b.fold",
+    "convert b.svg",
+    "pose",
+    "run",
+    "edit",
+    "steps",
+)
 SHEET = "[[bodies]]\nrectangle = [0.1, 0.1]\n"
 SCENES = {
     "size": ("#" * MAX_SCENE_BYTES + "\n", "larger than the limit of 32 MiB"),
@@ -39,16 +51,40 @@ def refusal(capsys, *words):
     return message
 
 
-@pytest.mark.parametrize(
-    "words",
-    ["info", "check", "fold", "layers", "snap -o b.fold", "convert b.svg", "pose", "run", "edit", "steps"],
-)
+def test_every_command_is_tried():
+    tried_apart, take_no_size = {"batch", "generate"}, {"doctor", "examples"}
+    assert set(COMMANDS) == {words.split()[0] for words in READERS} | tried_apart | take_no_size
+
+
+@pytest.mark.parametrize("words", READERS)
 def test_every_command_refuses_a_file_that_is_too_large(words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.fold").write_text("{")
     os.truncate("a.fold", MAX_FILE_BYTES + 1)
     command, *flags = words.split()
     assert "a.fold: the file is larger than the limit" in refusal(capsys, command, "a.fold", *flags)
+
+
+def test_a_batch_gives_a_file_that_is_too_large_a_row(tmp_path):
+    for name in ("a.fold", "b.toml"):
+        (tmp_path / name).write_text("{")
+        os.truncate(tmp_path / name, MAX_FILE_BYTES + 1)
+    rows = creaselab.batch(tmp_path).rows
+    assert [(row["status"], "larger than the limit" in row["reason"]) for row in rows] == [
+        ("error", True)
+    ] * 2
+
+
+def test_too_many_cells_or_cases(tmp_path, capsys):
+    assert "4,100,000" in refusal(
+        capsys, "generate", "miura", "--cells", 9999, 9999, "-o", tmp_path / "a.fold"
+    )
+    assert "4,100,000" in creaselab.batch(generate="miura", cells=9999).rows[0]["reason"]
+    sweeps = "--sweep", "angle=1:80:0.1", "--sweep", "percent=1:100:0.1"
+    assert "may have 100,000" in refusal(
+        capsys, "batch", "--generate", "miura", *sweeps, "-o", tmp_path / "a.csv"
+    )
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("name", SCENES)
@@ -88,6 +124,16 @@ def test_too_many_steps(tmp_path, capsys):
         json.dumps(document | {"creaselab:steps": [{"kind": "turn"}] * 1001})
     )
     assert "1,001 steps, and 1,000 is the limit" in refusal(capsys, "info", path)
+
+
+def test_steps_that_make_too_many_frames(tmp_path, monkeypatch, capsys):
+    design = creaselab.Design.blank().turn_over()
+    playback = creaselab.steps(design)
+    monkeypatch.setattr("creaselab.limits.MOST_POSITIONS", len(playback.frames) * len(playback.flat))
+    assert creaselab.steps(design).report.converged
+    creaselab.save(design.turn_over(), path := tmp_path / "a.fold")
+    assert "positions; play fewer steps" in refusal(capsys, "steps", path, "-o", tmp_path / "b.fold")
+    assert not (tmp_path / "b.fold").exists()
 
 
 def test_a_gif_of_too_many_pixels(tmp_path, monkeypatch):

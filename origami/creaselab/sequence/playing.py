@@ -17,6 +17,7 @@ from creaselab.design import Design
 from creaselab.folding import check_options, check_size
 from creaselab.formats.models.folded import Folded
 from creaselab.formats.patterns import as_design
+from creaselab.limits import check_frames
 from creaselab.model import report_of
 from creaselab.sequence.course import Stage, StepError, each_stage
 from creaselab.sequence.framing import Motion, frames_of_fold, frames_of_turn
@@ -194,6 +195,7 @@ class Performance:
         return Motion(Rotation.from_rotvec(spin), middle, np.zeros(3))
 
     def _show(self, frames: list[Floats]) -> None:
+        check_frames(len(self.frames) + len(frames), len(self._mesh.points), "play fewer steps")
         self.frames += frames
         if self._on_frame:
             for frame in frames:
