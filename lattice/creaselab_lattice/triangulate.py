@@ -37,7 +37,7 @@ def spacing_for(pattern: Pattern, spacing: float | None) -> tuple[float | None, 
 
 
 def centre_of(pattern: Pattern) -> Floats:
-    return np.asarray((pattern.vertices.min(axis=0) + pattern.vertices.max(axis=0)) / 2)
+    return np.array([(axis.min() + axis.max()) / 2 for axis in pattern.vertices.T])
 
 
 def centred(pattern: Pattern, points: Floats) -> Floats:
@@ -66,7 +66,7 @@ def filled(
     return Triangulation(
         points=points * sheet_size,
         triangles=triangles,
-        edges=sides_of(triangles)[kept],
+        edges=sides_of(triangles).take(kept, axis=0),
         edge_triangles=np.column_stack([kept, twins[kept]]) // 3,
         assignments=assignments,
         angles=np.where((assignments == "M") | (assignments == "V"), pattern.angles[side_parents[kept]], 0.0),
@@ -89,7 +89,7 @@ def lone_slits(pattern: Pattern) -> Bools:
 
 def sides_of(triangles: Ints) -> Ints:
     """(3 T, 2): side 3 t + c runs from corner c of triangle t to the next."""
-    return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    return triangles.take([0, 1, 1, 2, 2, 0], axis=1).reshape(-1, 2)
 
 
 def twins_of(triangles: Ints) -> Ints:

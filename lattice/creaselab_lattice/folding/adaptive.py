@@ -19,6 +19,7 @@ from creaselab_lattice.remesh.remesher import remesh
 from creaselab_lattice.remesh.sheet import AdaptiveSheet
 from creaselab_lattice.remesh.sizing import Sizing
 from creaselab_lattice.seams import Seams
+from creaselab_lattice.solvers.equilibrium import Equilibrium
 from creaselab_lattice.triangulation import Triangulation
 
 SIZING_FIRMNESS = 2 * TRUE_BENDING
@@ -48,7 +49,8 @@ def adapted(device: Device, sheet: Sheet, fraction: float, progress: Progress | 
     for number in range(1, ROUNDS + 1):
         frame = relaxed(device, replace(frame, firmness=SIZING_FIRMNESS), waiting)
         frame = refined(frame, sizing_for(sheet.mesh, number / ROUNDS))
-    return replace(fitted_by(device, frame, sheet, waiting), adapted=True)
+    solver = Equilibrium(device, frame.sheet.lattice, waiting)
+    return replace(fitted_by(device, solver, frame, sheet, waiting), adapted=True)
 
 
 def sizing_for(first: Triangulation, share: float) -> Sizing:

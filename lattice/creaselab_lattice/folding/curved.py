@@ -41,17 +41,22 @@ def fitted_to_curves(
         return sheet
     waiting = (lambda *_: progress(0.0)) if progress else None
     plain = Sheet.of(sheet.mesh, sheet.material, seams=sheet.seams)
-    (frame,) = EquilibriumFolder(device, plain, waiting).fold_softly([fraction])
-    return fitted_by(device, frame, sheet, waiting)
+    trial = EquilibriumFolder(device, plain, waiting)
+    (frame,) = trial.fold_softly([fraction])
+    trial.solver.restart(plain.lattice)
+    return fitted_by(device, trial.solver, frame, sheet, waiting)
 
 
-def fitted_by(device: Device, frame: Frame, sheet: Sheet, waiting: Callable[[], None] | None) -> Sheet:
-    """`sheet`, on the vertices of a trial fold, with that fold's rulings and reinforcement."""
+def fitted_by(
+    device: Device, solver: Equilibrium, frame: Frame, sheet: Sheet, waiting: Callable[[], None] | None
+) -> Sheet:
+    """`sheet`, on the vertices of a trial fold, with that fold's rulings and reinforcement.
+    `solver` is for the trial's lattice."""
     for firmness in FLIPPING_FIRMNESSES:
-        frame = with_rulings(relaxed(device, replace(frame, firmness=firmness), waiting))
+        frame = with_rulings(relaxed_by(solver, replace(frame, firmness=firmness)))
+        solver = Equilibrium(device, frame.sheet.lattice, waiting)
     if sheet.material.strain_limit:
         # Reinforcing leaves the mesh as it is, so one solver serves every round.
-        solver = Equilibrium(device, frame.sheet.lattice, waiting)
         for _ in range(REINFORCING_ROUNDS):
             solver.restart(frame.sheet.lattice)
             frame = reinforced(relaxed_by(solver, frame))
