@@ -248,6 +248,8 @@ def test_only_what_changed_is_solved_again(tmp_path, solved):
     assert again() == []
     journal.write_bytes(b"\xef\xbb\xbf" + journal.read_bytes().replace(b"\n", b"\r\n"))
     assert again() == []
+    journal.write_bytes(journal.read_bytes().replace(b'"crossings": 0', b'"crossings": "n/a"', 1))
+    assert again() == [0]
     out.write_bytes(whole[:20])
     assert again() == []
     write_patterns(folder, "a", "changed")

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from creaselab.batches.columns import STATUSES, UNITS
 from creaselab.formats.atomic import check_writable, writing
 from creaselab.formats.versions import JOURNAL
 from creaselab_mesh.errors import InputError
@@ -87,7 +88,7 @@ class Journal:
             self.headers.append(entry["header"])
         elif "restart" in entry:
             self.cases.clear()
-        elif entry["row"]["status"] and entry["limit"] is not None and entry["look"] is not None:
+        elif is_sound(entry["row"]) and entry["limit"] is not None and entry["look"] is not None:
             self.models.update(entry["models"].items())
             self.cases[entry["key"]] = dict(entry)
 
@@ -96,6 +97,11 @@ class Journal:
             while data:
                 data = data[self._file.write(data) :]
             os.fsync(self._file.fileno())
+
+
+def is_sound(row: Mapping[str, Any]) -> bool:
+    figures = (row.get(name) for name in UNITS)
+    return row["status"] in STATUSES and all(isinstance(each, int | float | None) for each in figures)
 
 
 def check_first_line(line: bytes) -> None:
