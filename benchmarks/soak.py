@@ -31,8 +31,8 @@ from PySide6.QtWidgets import QApplication
 
 import creaselab
 from creaselab_gui.app import start_qt
-from creaselab_gui.window import MainWindow
-from random_hands import RandomHands
+from creaselab_gui.window import IDLE_MILLISECONDS, MainWindow
+from random_hands import RandomHands, pause
 from verdicts import Verdict, conclude
 
 ROUNDS, WARM_UP_ROUNDS = 12, 3
@@ -91,6 +91,7 @@ def resident_megabytes() -> float:
 def usage_of(window: MainWindow) -> Usage:
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    pause(2 * IDLE_MILLISECONDS / 1000)
     counts = len(gc.get_objects()), len(window.findChildren(QObject)), threading.active_count()
     return Usage(resident_megabytes(), *counts)
 

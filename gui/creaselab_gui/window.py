@@ -17,6 +17,7 @@ from creaselab.editing.clipboard import Clipboard
 from creaselab.editing.commands import COMMANDS
 from creaselab.editing.editor import Editor
 from creaselab.editing.gallery import FULLY, Example
+from creaselab.editing.memory import release_free_memory
 from creaselab.formats.patterns import load
 from creaselab_gui.actions import Actions
 from creaselab_gui.commands import sweep_command, window_commands
@@ -42,6 +43,7 @@ from creaselab_kernels.device import BackendError
 from creaselab_mesh.errors import InputError
 
 FIRST_SIZE = QSize(1480, 860)
+IDLE_MILLISECONDS = 2000
 PENS = tuple(name for name in COMMANDS if name.startswith("pen-"))
 TOOLBAR = (
     ("new", "open", "save", "examples"),
@@ -84,6 +86,9 @@ class MainWindow(QMainWindow):
         self.pattern.overlays.append(self._draw_clashes)
         self.fold.marked.connect(self.pattern.update)
         self.fold.changed.connect(self.commands.refresh)
+        idle = QTimer(self, singleShot=True, interval=IDLE_MILLISECONDS)
+        idle.timeout.connect(release_free_memory)
+        self.fold.settled.connect(idle.start)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         document = self.files.document
         watch(editor, lambda: (editor.design, editor.modified, document.source), self._show_title)

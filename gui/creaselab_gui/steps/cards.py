@@ -97,8 +97,9 @@ class Cards(QListWidget):
         self.blockSignals(False)
 
     def rename(self) -> None:
-        self.setFocus()
-        self.editItem(self.currentItem())
+        if self.currentRow() > 0 and self.state() != QListWidget.State.EditingState:
+            self.setFocus()
+            self.editItem(self.currentItem())
 
     def picture(self, row: int) -> QPixmap | None:
         if not (picture := self.recorder.picture_after(row)):
