@@ -108,12 +108,28 @@ def outline(
     stops, strokes_of = stops[order], strokes_of[order]
     onward = strokes_of[1:] == strokes_of[:-1]
     segments, owners = np.column_stack([stops[:-1], stops[1:]])[onward], strokes_of[1:][onward]
+    segments, owners = with_detours(points, segments, owners, owners >= count)
 
     # The pattern's edges come first, so they stand for the lines that lie on them.
     _, first, same = np.unique(np.sort(segments), axis=0, return_index=True, return_inverse=True)
     counted = np.array([False] * count + [number is not None for number in pieces])
     whole = np.bincount(same.ravel(), counted[owners]) > 0
     return points, segments[first], np.where(owners[first] < count, owners[first], -1), whole
+
+
+def with_detours(points: Floats, segments: Ints, owners: Ints, are_lines: Bools) -> tuple[Ints, Ints]:
+    """Where the pattern is finer than `SNAP`, a line that is taken to a vertex may cross an edge on its way.
+    It goes by that edge's nearer end instead."""
+    strokes = np.asarray(shapely.linestrings(points[segments]))
+    line, edge = shapely.STRtree(strokes).query(strokes, "crosses")
+    wanted = are_lines[line] & ~are_lines[edge]
+    line, first = np.unique(line[wanted], return_index=True)
+    ends = segments[edge[wanted][first]]
+    gaps = shapely.distance(strokes[line, None], shapely.points(points)[ends])
+    vias, segments = ends[np.arange(len(line)), gaps.argmin(axis=1)], segments.copy()
+    onward = np.column_stack([vias, segments[line, 1]])
+    segments[line, 1] = vias
+    return np.vstack([segments, onward]), np.concatenate([owners, owners[line]])
 
 
 def onto_nearest(points: Floats, strokes: np.ndarray) -> Floats:

@@ -31,6 +31,14 @@ def test_without_an_edge_length_only_what_is_asked_for_is_added():
     assert drawn(mesh, vertices_along(mesh, (3.99999, 1), (3.99999, 1))) == pytest.approx(np.array([[4, 1]]))
 
 
+def test_a_line_crosses_no_crease_on_its_way_to_a_vertex_just_beyond_it():
+    creases = ("V", (0, 0.5), (1, 0.5)), ("V", (0.5, 0.49994), (0.5, 0))
+    line = Line((0.3, 0.9), (0.5, 0.5))
+    mesh = mesh_sheet(planarize(draw(box(0, 0, 1, 1), *creases)).pattern, 1, lines=[line])
+    assert mesh.areas.sum() == pytest.approx(1)
+    assert mesh.lengths[edges_along(mesh, line.start, line.end)].sum() == pytest.approx(0.2**0.5, abs=1e-3)
+
+
 @pytest.mark.parametrize("edge_length", [None, 0.013, 0.2])
 def test_both_sides_of_a_seam_have_the_pieces_asked_for(edge_length):
     sides = Line((0, 0), (0, 3), 7), Line((3, 3), (2, 0), 7)
