@@ -11,6 +11,7 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QStandardPaths, QTimer, qI
 from PySide6.QtWidgets import QApplication
 
 from creaselab.editing.document import Opened
+from creaselab.editing.memory import share_heaps
 from creaselab.editing.preferences import Preferences
 from creaselab.formats.atomic import write_files
 from creaselab.formats.readers.gltf.figure import Figure
@@ -35,6 +36,7 @@ def home_folder() -> Path:
 
 def start_qt() -> QCoreApplication:
     sys.setswitchinterval(SWITCH_SECONDS)
+    share_heaps()
     return QApplication.instance() or QApplication(["creaselab"])
 
 

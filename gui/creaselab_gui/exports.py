@@ -22,6 +22,7 @@ from creaselab_gui.dialogs import CutterDialog, ask, choose_output
 from creaselab_gui.files import Files
 from creaselab_gui.fold import FoldPane
 from creaselab_gui.notices import Notices
+from creaselab_kernels.device import BackendError
 from creaselab_mesh.errors import InputError
 
 POLL_MILLISECONDS = 50
@@ -154,7 +155,14 @@ class Exports(QObject):
             return
         self._end()
         done = f"Exported {' and '.join(path.name for path in export.paths)}."
-        if warnings := export.outcome.result():
+        try:
+            warnings = export.outcome.result()
+        except (InputError, BackendError) as error:
+            self._notices.post(
+                "error", f"{export.paths[0].name} was not exported. {sentence(str(error))}", alarm=True
+            )
+            return
+        if warnings:
             self._notices.post("export", "\n".join([done, *map(sentence, warnings)]))
         self._editor.say(done)
 

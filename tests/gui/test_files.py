@@ -15,7 +15,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from creaselab import Design, generate, load, save
+from creaselab import Design, InputError, generate, load, save
 from creaselab.editing import exporting, live
 from creaselab.formats.models import MODEL_WRITERS
 from creaselab.formats.writers import WRITERS
@@ -304,6 +304,16 @@ def test_editing_goes_on_during_an_export_and_cancel_writes_nothing(hands, wait_
     go_on.set()
     export.wait()
     assert (faces(hands), Path("slow.gif").exists()) == (2, False)
+
+
+def test_an_export_that_fails_names_its_file(hands, wait_until, monkeypatch):
+    def refuse(*_, **__):
+        raise InputError("the disk is full")
+
+    monkeypatch.setattr(exporting, "save", refuse)
+    hands.keys("Ctrl+E", answers=["flat.svg"])
+    wait_until(lambda: not hands.window.exports.running)
+    assert hands.window.notices.shown["error"].text == "flat.svg was not exported. The disk is full."
 
 
 def edit(*words, **variables):

@@ -1,12 +1,22 @@
-"""Gives freed memory back to the system."""
+"""Keeps glibc from hoarding freed memory through a long sitting. Elsewhere it does nothing."""
 
 from __future__ import annotations
 
 import ctypes
 import sys
 
+M_ARENA_MAX, HEAPS = -8, 2
+
+
+def share_heaps() -> None:
+    """Else each thread gets a heap, which stays as large as its largest job. Call it before they start."""
+    _call("mallopt", M_ARENA_MAX, HEAPS)
+
 
 def release_free_memory() -> None:
-    """glibc keeps a heap for each thread, and each would stay as large as that thread's largest job."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(ctypes.c_size_t(0))
+    _call("malloc_trim", ctypes.c_size_t(0))
+
+
+def _call(name: str, *arguments: object) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
