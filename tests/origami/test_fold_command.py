@@ -164,6 +164,8 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_is_clean():
 def test_a_terminal_is_told_that_an_animation_is_being_drawn(capsys, monkeypatch, terminal):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "LOG_INTERVAL", float("inf"))
     Path("in.fold").write_text(json.dumps(SQUARE))
     assert main(["fold", "in.fold", "-o", "new.gif", "--frames", "2", "--pixels", "32", "32"]) == 0
     assert ("Drawing" in capsys.readouterr().err) == terminal
