@@ -60,7 +60,8 @@ def test_an_mp4_is_what_browsers_play_with_true_colours_and_times():
     with av.open(io.BytesIO(data)) as container:
         (stream,) = container.streams
         assert container.metadata["title"] == "折り鶴 <b>"
-        assert (stream.name, stream.pix_fmt, stream.width, stream.height) == ("h264", "yuv420p", 66, 50)
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 66, 50)
         frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
     assert len(frames) == 54
     for number, left in ((0, 0), (14, 0), (15, 10), (21, 30), (53, 44)):

@@ -52,7 +52,8 @@ def encode_mp4(film: Film) -> bytes:
             container.metadata["title"] = one_line(film.title)
             stream = container.add_stream(ENCODER, FRAME_RATE, SETTINGS)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
             # PyAV's shared converter keeps its threads for good, and hangs any process that is forked later.
             tick, converter = 0, VideoReformatter()
             for image, end in zip(film.images, ends.tolist(), strict=True):
