@@ -93,6 +93,8 @@ def fold_many(
     The dynamic solver moves all the sheets in the same launches, so that small ones fill a GPU or several
     cores together. Each report's `solve_seconds` is an equal share of the whole.
     """
+    if isinstance(designs, Design | str | os.PathLike):
+        raise InputError("fold_many needs a list of designs or paths; `fold` takes one")
     loaded = [as_design(each, "fold") for each in designs]
     percents = percents_for(len(loaded), percent)
     check_options(frames, refine, solver=solver, backend=backend, arm=arm, integrator=integrator)

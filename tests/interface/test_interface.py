@@ -92,15 +92,18 @@ def test_flags_are_not_abbreviated(capsys):
 def test_a_path_does_for_a_design(tmp_path):
     for name, function in functions():
         first = next(iter(typing.get_type_hints(function, localns=CLASSES).values()))
-        if (
-            "." not in name
-            and name != "save"
-            and {creaselab.Design, creaselab.Scene} & set(own_classes(first))
-        ):
+        if "." not in name and {creaselab.Design, creaselab.Scene} & set(own_classes(first)):
             assert "PathLike" in str(first), name
     creaselab.save(HALF, tmp_path / "a.fold")
     assert creaselab.save_diagrams(tmp_path / "a.fold", tmp_path / "a.svg") == ()
     assert "In half." in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_a_likely_slip_is_named(tmp_path):
+    with pytest.raises(creaselab.InputError, match="save needs a Design or a path, not Model"):
+        creaselab.save(creaselab.fold(HALF, refine=0), tmp_path / "a.fold")
+    with pytest.raises(creaselab.InputError, match="needs a list"):
+        creaselab.fold_many("a.fold")
 
 
 SHOWN = {

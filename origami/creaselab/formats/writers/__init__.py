@@ -10,6 +10,7 @@ from typing import Any
 
 from creaselab.design import Design
 from creaselab.formats.atomic import check_writable, write_files
+from creaselab.formats.patterns import as_design
 from creaselab.formats.readers.limits import MAX_FILE_BYTES
 from creaselab.formats.writers.cutter import Cutter
 from creaselab.formats.writers.output import Output
@@ -35,7 +36,7 @@ CUTTER_SUFFIXES = (".svg", ".dxf", ".pdf")
 
 
 def save(
-    design: Design,
+    design: Design | str | os.PathLike[str],
     path: str | os.PathLike[str],
     *,
     cutter: Cutter | None = None,
@@ -46,6 +47,7 @@ def save(
     With a `cutter`, the file is a job for that machine, and `back_file` is a second one, mirrored, that
     scores the valleys from behind. Returns a warning for each thing that the file can't hold.
     """
+    design = as_design(design, "save")
     paths = [Path(name) for name in (path, back_file) if name is not None]
     check_outputs(paths, cutter)
     try:
