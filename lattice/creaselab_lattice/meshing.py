@@ -125,7 +125,7 @@ def with_detours(points: Floats, segments: Ints, owners: Ints, are_lines: Bools)
     wanted = are_lines[line] & ~are_lines[edge]
     line, first = np.unique(line[wanted], return_index=True)
     ends = segments[edge[wanted][first]]
-    gaps = shapely.distance(strokes[line, None], shapely.points(points)[ends])
+    gaps = shapely.distance(strokes[line, None], np.asarray(shapely.points(points))[ends])
     vias, segments = ends[np.arange(len(line)), gaps.argmin(axis=1)], segments.copy()
     onward = np.column_stack([vias, segments[line, 1]])
     segments[line, 1] = vias
