@@ -28,7 +28,8 @@ SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
 STEP_TARGET, FOLD_TARGET, MEMORY_TARGET = 12, 25, 15
 HUGE_BYTES = 4e9
 PERCENTS = (100.0, 60.0)
-ROUNDS = 7
+ROUNDS, FOLDS = 7, 3
+"""Of timing steps, and whole folds. The sizes take turns, and each counts its median."""
 HUGE_STEPS = 20
 
 
@@ -77,8 +78,8 @@ def folded(vertices: int, percent: float) -> Fold:
 def growth_of_a_fold() -> list[Verdict]:
     verdicts = []
     for percent in PERCENTS:
-        first, large, *others = (apart(folded, size, percent) for size in (SMALL, LARGE, SMALL, SMALL))
-        small = sorted([first, *others])[1]
+        rounds = [[apart(folded, size, percent) for size in (SMALL, LARGE)] for _ in range(FOLDS)]
+        small, large = (sorted(each)[FOLDS // 2] for each in zip(*rounds, strict=True))
         verdicts += [
             Verdict(
                 small.converged and large.converged and large.seconds <= FOLD_TARGET * small.seconds,

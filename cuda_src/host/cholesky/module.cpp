@@ -2,10 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 
 #include "builds.h"
@@ -46,20 +43,6 @@ int checked_size(const IndexList& row_starts, const IndexList& columns) {
     }
     if (!sound) throw std::invalid_argument("each row must list its diagonal, then rising columns");
     return size;
-}
-
-using Blocks = std::unique_ptr<FactorBlock[], decltype(&std::free)>;
-
-Blocks allocate(long long count) {
-    constexpr std::size_t huge_page = 2 << 20;
-    const std::size_t bytes = count * sizeof(FactorBlock);
-    const bool is_large = bytes > 8 * huge_page;
-    void* memory;
-    if (posix_memalign(&memory, is_large ? huge_page : alignof(FactorBlock), bytes)) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    return {static_cast<FactorBlock*>(memory), std::free};
 }
 
 class Cholesky {
@@ -111,7 +94,7 @@ class Cholesky {
     const int size;
     const Structure structure;
     const int threads;
-    Blocks blocks{nullptr, std::free};
+    std::unique_ptr<FactorBlock[]> blocks;
     std::vector<double> unknowns, signs;
     bool is_factorised = false;
 
@@ -120,7 +103,7 @@ class Cholesky {
         if (matrix.shape(0) != structure.entries.size() || int(shifts.size()) != size) {
             throw std::invalid_argument("the matrix does not fit the pattern");
         }
-        if (!blocks) blocks = allocate(block_count());
+        if (!blocks) blocks.reset(new FactorBlock[block_count()]);
         const nb::gil_scoped_release unlocked;
         std::vector<int> places(std::size_t(threads) * size);
         const bool failed = share(false, [&](const Factor& factor, Pass& pass, int first, int end, int thread) {
