@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from creaselab.contact_routes import judged
 from creaselab.folding import sheet_of
 from creaselab.render.picture import RING_COLOUR
 from creaselab_kernels.cpu import Cpu
+from creaselab_lattice.folding import with_contact
 from creaselab_lattice.folding.by_equilibrium import EquilibriumFolder
 from creaselab_mesh.planarize import planarize
 from drawings import box, draw
@@ -70,6 +72,53 @@ def test_blocked_paper_fails_and_shows_where(tmp_path, capsys):
     assert (np.array(Image.open(tmp_path / "flaps.png").convert("RGB")) == RING_COLOUR).all(
         axis=2
     ).sum() > 100
+
+
+def least_room(model):
+    """From a triangle's centre along another's normal to that one, by brute force, over the diagonal."""
+    corners, least = model.positions[model.triangles].astype(float), np.inf
+    centres = corners.mean(axis=1)
+    for number, (a, b, c) in enumerate(corners):
+        normal = np.cross(b - a, c - a)
+        axes = np.column_stack([b - a, c - a, normal / np.linalg.norm(normal)])
+        u, v, height = np.linalg.solve(axes, (np.delete(centres, number, axis=0) - a).T)
+        least = abs(height[(u > 0) & (v > 0) & (u + v < 1)]).min(initial=least)
+    return least / np.linalg.norm(np.ptp(model.flat, axis=0))
+
+
+def jammed_helmet():
+    helmet = creaselab.load(Path(__file__).parents[2] / "examples" / "helmet_steps.fold")
+    return creaselab.fold(helmet, 99, contact=True, refine=0)
+
+
+def test_a_jam_does_not_crush_its_layers_together():
+    model = jammed_helmet()
+    assert least_room(model) > 1e-6
+    assert "paper blocks paper" in model.report.reason
+
+
+def test_layers_that_stay_crushed_are_no_success(monkeypatch):
+    monkeypatch.setattr(with_contact, "BRACING", 1.0)
+    model = jammed_helmet()
+    assert least_room(model) < 1e-6
+    assert not model.report.converged
+    assert "the layers are crushed together at (" in model.report.reason
+
+
+@pytest.mark.parametrize(
+    ("stretch", "strain_limit", "trouble"),
+    [(1.015, 0.008, ""), (1.05, 0.1, ""), (1.05, 0.008, "the paper would have to stretch by 5.0% at (")],
+)
+def test_paper_that_would_tear_is_no_success(monkeypatch, stretch, strain_limit, trouble):
+    def stretched(_, frame):
+        return replace(frame, state=replace(frame.state, positions=frame.state.positions * stretch))
+
+    monkeypatch.setattr(with_contact.ContactFolder, "settled", stretched)
+    design = design_of(box(0, 0, 2, 1), ("V", (1, 0), (1, 1)))
+    design = replace(design, material=replace(design.material, strain_limit=strain_limit))
+    report = creaselab.fold(design, 0, contact=True, refine=0).report
+    assert report.converged == (not trouble)
+    assert trouble in report.reason
 
 
 def test_a_route_whose_frames_cross_is_not_believed():

@@ -10,6 +10,7 @@ import numpy as np
 
 from creaselab_kernels.device import Device
 from creaselab_lattice.contact.barrier import Contact
+from creaselab_lattice.contact.room import TOUCHING, crowded, place_of
 from creaselab_lattice.contact.sheets import paper_contact, parted
 from creaselab_lattice.folding.by_equilibrium import (
     CURVED_FIRMNESSES,
@@ -22,7 +23,9 @@ from creaselab_lattice.folding.by_equilibrium import (
 )
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.lattice import Drive, State
+from creaselab_lattice.measure import triangle_strains
 from creaselab_lattice.solvers.guarded import GuardedEquilibrium
+from creaselab_mesh.arrays import Ints
 
 STRIDE, STRIDE_ITERATIONS = 0.2, 3
 LEADING_FIRMNESS = 1.0
@@ -32,6 +35,10 @@ LEADING, AT_REST = 0.1, 2e-3
 """Tolerances for the soft sheet and for a frame."""
 FINAL_ITERATIONS = 150
 TYPICAL_ITERATIONS = 60
+BRACING, MOST_BRACINGS = 10.0, 3
+"""How much, and how often, the barrier is made firmer where layers coincide."""
+TEARING = 0.02
+"""A strain that paper does not survive. A material whose strain limit is higher may use that."""
 
 
 class ContactFolder:
@@ -56,8 +63,8 @@ class ContactFolder:
             if not frames or abs(frames[-1].fraction) < widest:
                 soft = self._lead(soft, float(np.clip(fraction, -widest, widest)))
                 frame = self._stiffened(carried_over(soft, self._sheet), ROUGH)
-            frame = self.settled(replace(frame, fraction=fraction))
-            frames.append(frame)
+            frame = self._uncrushed(self.settled(replace(frame, fraction=fraction)))
+            frames.append(untorn(frame))
         return frames
 
     def settled(self, frame: Frame) -> Frame:
@@ -71,6 +78,28 @@ class ContactFolder:
             frame = self._stiffened(frame, STAGE)
             if not converged:
                 return replace(frame, trouble=GAVE_UP)
+
+    def _uncrushed(self, frame: Frame) -> Frame:
+        """A jam levers layers together far harder than a fold does, so the barrier is braced to bear it."""
+        if frame.trouble or not len(crushed := self._coinciding(frame)):
+            return frame
+        braced, force = frame, self.contact.force
+        for _ in range(MOST_BRACINGS):
+            self.contact.force *= BRACING
+            braced = self.settled(braced)
+            if not len(self._coinciding(braced)):
+                return braced
+        # Bracing that does not help only strains the paper.
+        self.contact.force = force
+        trouble = f"the layers are crushed together at {place_of(self._sheet.mesh, crushed[0])}"
+        return replace(frame, iterations=self._tally.done, trouble=trouble)
+
+    def _coinciding(self, frame: Frame) -> Ints:
+        mesh, positions = self._sheet.mesh, frame.state.positions
+        if not len(self.contact.touches(positions).gaps):
+            return np.empty(0, np.intp)
+        # On a vast sheet, the whole thickness may be less than that share.
+        return crowded(mesh, positions, min(TOUCHING * mesh.diagonal, self._sheet.material.thickness / 10))
 
     def _stiffened(self, frame: Frame, tolerance: float) -> Frame:
         while firmness := self._sheet.firmer(frame.state.positions, frame.firmness):
@@ -86,3 +115,13 @@ class ContactFolder:
             iterations = STRIDE_ITERATIONS if left else STAGE_ITERATIONS
             state = self._leader.relax(state, drive, LEADING, iterations).state
         return replace(frame, state=state, fraction=fraction)
+
+
+def untorn(frame: Frame) -> Frame:
+    """Even the whole modulus gives way in a sliver that a jam bears on."""
+    mesh = frame.sheet.mesh
+    strains = triangle_strains(mesh, frame.state.positions)
+    if frame.trouble or strains.max() <= max(TEARING, frame.sheet.material.strain_limit):
+        return frame
+    place = place_of(mesh, int(strains.argmax()))
+    return replace(frame, trouble=f"the paper would have to stretch by {strains.max():.1%} at {place}")

@@ -15,13 +15,14 @@ from creaselab.stacked.plan import Plan, drawn_back
 from creaselab.stacked.programme import Rows
 from creaselab_kernels._crossings import count_crossings
 from creaselab_kernels._overlay import Overlay
+from creaselab_lattice.contact.room import TOUCHING, place_of
 from creaselab_lattice.material import Material
 from creaselab_lattice.measure import triangle_normals, triangle_strains
 from creaselab_lattice.triangulation import Triangulation
 from creaselab_mesh.arrays import Floats, Ints
 
-GAP, TOUCHING = 1e-4, 1e-6
-"""Shares of the sheet's diagonal: the room that most of the paper must have, and that all of it must."""
+GAP = 1e-4
+"""Of the sheet's diagonal: the room that most of the paper must have."""
 TIGHT_SHARE = 0.1
 """Of the area, which may have less than `GAP`, since layers taper towards their creases."""
 GAP_MARGIN = 1.08
@@ -145,20 +146,14 @@ def stack_of(plan: Plan, overlay: Overlay, heights: Floats, allowance: float) ->
 
 def trouble_with(stack: Stack, tightest: int, allowance: float) -> str:
     mesh, strains = stack.mesh, triangle_strains(stack.mesh, stack.positions)
-
-    def place(triangle: int) -> str:
-        x, y = mesh.on_pattern(mesh.points[mesh.triangles[triangle]].mean(axis=0))
-        return f"({x:.4g}, {y:.4g})"
-
     if stack.crossed or stack.rooms.min() <= TOUCHING:
-        return f"no way was found to part the layers at {place(tightest)}"
+        return f"no way was found to part the layers at {place_of(mesh, tightest)}"
     if strains.max() > allowance:
-        return (
-            f"parting the layers stretches the paper by {strains.max():.2%} at {place(int(strains.argmax()))}"
-        )
+        place = place_of(mesh, int(strains.argmax()))
+        return f"parting the layers stretches the paper by {strains.max():.2%} at {place}"
     if stack.tight >= TIGHT_SHARE:
         return (
-            f"the stack is too thick for the creases that wrap it, as at {place(tightest)}: "
+            f"the stack is too thick for the creases that wrap it, as at {place_of(mesh, tightest)}: "
             f"{stack.tight:.1%} of the paper has under {1e3 * GAP * mesh.diagonal:.2g} mm of room"
         )
     return ""

@@ -16,12 +16,13 @@ from creaselab.stacked.flaps import freeing_orders, partly_folded, with_flaps_op
 from creaselab.stacked.meshing import TooIntricateError
 from creaselab.stacked.turning import state_of, with_flaps_turned
 from creaselab_kernels.device import Device
+from creaselab_lattice.contact.room import crowded
 from creaselab_lattice.contact.sheets import parted
 from creaselab_lattice.folding.by_equilibrium import Tally
 from creaselab_lattice.folding.sheet import Frame, Progress, Sheet
 from creaselab_lattice.holds import Holds
 from creaselab_lattice.lattice import TRUE_BENDING, State
-from creaselab_lattice.measure import fold_angles_towards, triangle_normals
+from creaselab_lattice.measure import fold_angles_towards
 
 TYPICAL_ITERATIONS = 50
 SEARCH_SECONDS = 20.0
@@ -50,20 +51,9 @@ def why_not_by_layers(design: Design, sheet: Sheet, fraction: float) -> str:
 
 def with_room(frame: Frame) -> Frame:
     """Holds a flat model that was found in another way to the same room as this route's."""
-    from scipy.spatial import KDTree
-
     mesh, positions = frame.sheet.mesh, frame.state.positions
     least = min(GAP * mesh.diagonal, frame.sheet.material.thickness / 2)
-    corners, normals = positions[mesh.triangles], triangle_normals(mesh, positions)
-    centres = corners.mean(axis=1)
-    radii = np.linalg.norm(corners - centres[:, None], axis=2).max(axis=1) + least
-    near = KDTree(centres).query_ball_point(centres, radii)
-    under, over = np.repeat(np.arange(len(near)), list(map(len, near))), np.concatenate(near)
-    close = (under != over) & (abs(np.vecdot(centres[over] - centres[under], normals[under])) < least)
-    under, over = under[close], over[close]
-    offsets = corners[under] - centres[over, None]
-    inside = np.vecdot(np.cross(offsets, np.roll(offsets, -1, axis=1)), normals[under, None]).min(axis=1) >= 0
-    tight = mesh.areas[np.unique(over[inside])].sum() / mesh.areas.sum()
+    tight = mesh.areas[crowded(mesh, positions, least)].sum() / mesh.areas.sum()
     if frame.trouble or tight < TIGHT_SHARE:
         return frame
     trouble = f"the layers are pressed flat: {tight:.1%} of the paper has under {1e3 * least:.2g} mm of room"
