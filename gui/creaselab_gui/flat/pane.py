@@ -17,6 +17,7 @@ from creaselab.render.view import View, hexadecimal
 from creaselab_gui.flat.canvas import FlatCanvas, draw_conflict
 from creaselab_gui.flat.commands import flat_commands
 from creaselab_gui.fold.bars import TONES, flat_button
+from creaselab_gui.swapping import swap
 from creaselab_gui.theme import current_theme
 from creaselab_gui.watching import watch
 
@@ -128,28 +129,13 @@ class FlatPane(QWidget):
             self._wake()
         window.fold.controls.set_order(controls.order)
         if controls.is_open == self.isHidden():
-            self._swap(controls.is_open)
+            swap(window, self, self._rivals, controls.is_open)
         if (marks := (controls.conflict, controls.refused_at)) != self._marks:
             self._marks = marks
             window.pattern.update()
         self.canvas.refresh()
         self._show_words()
         window.commands.refresh()
-
-    def _swap(self, is_open: bool) -> None:
-        """Takes the place of whichever model is shown. The pattern keeps its width."""
-        window, views = self._window, self.parentWidget()
-        assert isinstance(views, QSplitter)
-        first, *middle, last = views.sizes()
-        if is_open:
-            window.scene.set_shown(False)
-            window.posing.show(False)
-        shown = self if is_open else next((pane for pane in self._rivals if not pane.isHidden()), window.fold)
-        for pane in (self, window.fold):
-            pane.setHidden(pane is not shown)
-        sizes = [first, *[0] * len(middle), last]
-        sizes[views.indexOf(shown)] = sum(middle) or first
-        views.setSizes(sizes)
 
     @property
     def _rivals(self) -> tuple[QWidget, ...]:

@@ -21,6 +21,7 @@ from creaselab_gui.steps.bars import Buttons, CreaseBar, MannerBar, Timeline
 from creaselab_gui.steps.canvas import StepCanvas, draw_on_pattern
 from creaselab_gui.steps.commands import step_commands
 from creaselab_gui.steps.movie import Movie
+from creaselab_gui.swapping import swap
 from creaselab_gui.watching import watch
 
 if TYPE_CHECKING:
@@ -157,7 +158,8 @@ class StepsPane(QWidget):
         player.backend = window.fold.controls.request.backend
         recorder.update(seconds, look.colours)
         if recorder.is_open == self.timeline.isHidden():
-            self._swap(recorder.is_open)
+            self.timeline.setVisible(recorder.is_open)
+            swap(window, self, self._rivals, recorder.is_open)
         self._stack.setCurrentWidget(self.movie if player.frame is not None else self.canvas)
         self.movie.refresh(look, seconds)
         if recorder.is_open:
@@ -172,21 +174,6 @@ class StepsPane(QWidget):
         self._was_busy = was_busy or not recorder.is_settled
         if player.playing or self.movie.is_animating or (was_busy and recorder.is_settled):
             self._clock.go_on()
-
-    def _swap(self, is_open: bool) -> None:
-        window, views = self._window, self.parentWidget()
-        assert isinstance(views, QSplitter)
-        first, *middle, last = views.sizes()
-        if is_open:
-            window.scene.set_shown(False)
-            window.posing.show(False)
-        shown = self if is_open else next((pane for pane in self._rivals if not pane.isHidden()), window.fold)
-        self.timeline.setVisible(is_open)
-        for pane in (self, window.fold):
-            pane.setHidden(pane is not shown)
-        sizes = [first, *[0] * len(middle), last]
-        sizes[views.indexOf(shown)] = sum(middle) or first
-        views.setSizes(sizes)
 
     def _show_words(self) -> None:
         tone, headline, detail = summarise_steps(self.recorder)
