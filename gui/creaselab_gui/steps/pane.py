@@ -158,8 +158,9 @@ class StepsPane(QWidget):
         player.backend = window.fold.controls.request.backend
         recorder.update(seconds, look.colours)
         if recorder.is_open == self.timeline.isHidden():
-            self.timeline.setVisible(recorder.is_open)
             swap(window, self, self._rivals, recorder.is_open)
+            # Only now, or `eventFilter` would give way to what the closing panes show.
+            self.timeline.setVisible(recorder.is_open)
         self._stack.setCurrentWidget(self.movie if player.frame is not None else self.canvas)
         self.movie.refresh(look, seconds)
         if recorder.is_open:
